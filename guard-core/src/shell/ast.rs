@@ -45,18 +45,41 @@ pub struct Command<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum CommandKind<'a> {
-    Simple { assignments: &'a [Assignment<'a>], words: &'a [Word<'a>] },
+    Simple {
+        assignments: &'a [Assignment<'a>],
+        words: &'a [Word<'a>],
+    },
     Subshell(List<'a>),
     Group(List<'a>),
     /// Each branch is a condition and its body; `otherwise` is empty without an `else`.
-    If { branches: &'a [(List<'a>, List<'a>)], otherwise: List<'a> },
-    While { until: bool, condition: List<'a>, body: List<'a> },
+    If {
+        branches: &'a [(List<'a>, List<'a>)],
+        otherwise: List<'a>,
+    },
+    While {
+        until: bool,
+        condition: List<'a>,
+        body: List<'a>,
+    },
     /// `for` and `select`. With no `in`, `words` is `None`.
-    For { name: &'a str, words: Option<&'a [Word<'a>]>, body: List<'a> },
+    For {
+        name: &'a str,
+        words: Option<&'a [Word<'a>]>,
+        body: List<'a>,
+    },
     /// `for (( header ))`.
-    ArithmeticFor { header: Word<'a>, body: List<'a> },
-    Case { subject: Word<'a>, arms: &'a [CaseArm<'a>] },
-    Function { name: &'a str, body: &'a Command<'a> },
+    ArithmeticFor {
+        header: Word<'a>,
+        body: List<'a>,
+    },
+    Case {
+        subject: Word<'a>,
+        arms: &'a [CaseArm<'a>],
+    },
+    Function {
+        name: &'a str,
+        body: &'a Command<'a>,
+    },
     /// The words and operators between `[[` and `]]`; an operator is a bare word.
     Test(&'a [Word<'a>]),
     /// `(( expression ))`.
@@ -122,15 +145,24 @@ pub enum Part<'a> {
     Bare(&'a str),
     /// Text that stands for itself, with its quotes and escapes resolved. `""` is an empty one.
     Quoted(&'a str),
-    Parameter { parameter: &'a Parameter<'a>, quoted: bool },
+    Parameter {
+        parameter: &'a Parameter<'a>,
+        quoted: bool,
+    },
     /// `$(…)` or backticks.
-    Command { script: List<'a>, quoted: bool },
+    Command {
+        script: List<'a>,
+        quoted: bool,
+    },
     /// Backticks or a heredoc's substitution that does not parse, which bash finds out only when it gets there.
     Unreadable,
     /// `$((…))` or `$[…]`.
     Arithmetic(&'a Word<'a>),
     /// `<(…)`, or `>(…)` when `writes`.
-    Process { script: List<'a>, writes: bool },
+    Process {
+        script: List<'a>,
+        writes: bool,
+    },
     /// The `(…)` of an array assignment, also as an argument of `declare` and its kin, where it follows `name=`.
     Array(&'a [Word<'a>]),
 }
@@ -154,19 +186,47 @@ pub enum Operation<'a> {
     /// `${#x}`
     Length,
     /// `${x:-word}`, or `${x:=word}` when `assign`.
-    Default { word: Word<'a>, or_empty: bool, assign: bool },
+    Default {
+        word: Word<'a>,
+        or_empty: bool,
+        assign: bool,
+    },
     /// `${x:+word}`
-    Alternative { word: Word<'a>, or_empty: bool },
+    Alternative {
+        word: Word<'a>,
+        or_empty: bool,
+    },
     /// `${x:?word}`
     Require(Word<'a>),
     /// `${x#pattern}` and `${x%pattern}`. The pattern's unquoted text is bare even inside double quotes.
-    Trim { pattern: Word<'a>, suffix: bool, longest: bool },
+    Trim {
+        pattern: Word<'a>,
+        suffix: bool,
+        longest: bool,
+    },
     /// `${x/pattern/with}`; an anchoring `#` or `%` stays at the start of the pattern.
-    Replace { pattern: Word<'a>, with: Word<'a>, all: bool },
+    Replace {
+        pattern: Word<'a>,
+        with: Word<'a>,
+        all: bool,
+    },
     /// `${x:offset:length}`
-    Slice { offset: Word<'a>, length: Option<Word<'a>> },
+    Slice {
+        offset: Word<'a>,
+        length: Option<Word<'a>>,
+    },
     /// `${x^}`, `${x^^}`, `${x,}` and `${x,,}` with no pattern.
-    Case { upper: bool, all: bool },
+    Case {
+        upper: bool,
+        all: bool,
+    },
     /// Anything else, such as `${x@Q}`, with the rest of its text.
     Other(Word<'a>),
+}
+
+impl<'a> Word<'a> {
+    /// The word's text, if it is one run of unquoted text.
+    pub fn bare(&self) -> Option<&'a str> {
+        if let [Part::Bare(text)] = self.parts { Some(text) } else { None }
+    }
 }
