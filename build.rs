@@ -1,0 +1,58 @@
+//! Finds the rule files, checks them against each other and builds their DFAs for the target.
+//!
+//! It writes one `ruleset!` call, which `src/lib.rs` includes.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::{env, fs};
+
+use guard_core::rules::embed::{self, Dfas};
+
+fn main() -> ExitCode {
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<(), Box<dyn Error>> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    println!("cargo::rerun-if-env-changed=CMDGUARD_RULES");
+    let mut folders = vec![PathBuf::from("rules")];
+    folders.extend(
+        env::var_os("CMDGUARD_RULES")
+            .iter()
+            .flat_map(env::split_paths)
+            .filter(|path| *path != PathBuf::new()),
+    );
+    let mut files = Vec::new();
+    for folder in &folders {
+        println!("cargo::rerun-if-changed={}", folder.display());
+        files.extend(embed::read_files(&root, folder)?);
+    }
+
+    let big_endian = env::var("CARGO_CFG_TARGET_ENDIAN")? == "big";
+    let dfas = embed::with_compiled(&files, |compiled| {
+        let dfas = Dfas::build(&compiled)?.to_bytes(big_endian);
+        let (rules, programs) =
+            (compiled.ruleset.rules.len(), compiled.ruleset.program_names().count());
+        build_print::info!("compiled {rules} rules, {programs} programs, {} DFA bytes", dfas.len());
+        Ok(dfas)
+    })
+    .map_err(|mistakes| {
+        mistakes.iter().map(|mistake| format!("error: {mistake}\n")).collect::<String>()
+    })?;
+
+    let dfa_file = out.join("rules.dfa");
+    fs::write(&dfa_file, dfas)?;
+    let call = format!(
+        "guard_macros::ruleset! {{\n/// The rules that are compiled into this build.\npub static RULES = {folders:?}, dfas = {dfa_file:?};\n}}"
+    );
+    Ok(fs::write(out.join("rules.rs"), call)?)
+}

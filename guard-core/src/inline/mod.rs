@@ -1,0 +1,70 @@
+//! Reads code in languages other than bash, for what it deletes, writes and runs.
+
+use bumpalo::Bump;
+
+use crate::rules::Ruleset;
+use crate::rules::keywords::EffectKind;
+use crate::rules::model::Language;
+
+/// Something that code does. Its strings may have [holes](crate::hole), and paths may be relative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act<'a> {
+    /// Runs a command line through a shell, in `directory` if that is not empty.
+    Shell {
+        command: &'a str,
+        directory: &'a str,
+    },
+    /// Starts a program with these words, in `directory` if that is not empty.
+    Run {
+        words: &'a [&'a str],
+        directory: &'a str,
+    },
+    /// Touches a path, or with `glob` whatever that pattern matches (`**` crosses folders).
+    Effect {
+        kind: EffectKind,
+        path: &'a str,
+        recursive: bool,
+        glob: bool,
+    },
+    /// Copies a file, or with `moves` renames it.
+    Transfer {
+        from: &'a str,
+        to: &'a str,
+        moves: bool,
+    },
+    ChangeDirectory(&'a str),
+    /// Runs text as code in the same language, and that text is not wholly known.
+    Evaluate(&'a str),
+    /// Runs the statements in a file (`\i`, `.read`, `source`).
+    Include(&'a str),
+    /// One normalized statement of a statement language.
+    Statement(&'a str),
+    /// The code is past a limit, so the rest of it was not read.
+    TooComplex,
+}
+
+/// What the code can know about where it runs. Any of these may have holes.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    pub home: &'a str,
+    pub cwd: &'a str,
+    pub temporary: &'a str,
+    /// The path of the file that holds the code, or empty for inline code.
+    pub file: &'a str,
+    /// The arguments after the code or its file.
+    pub arguments: &'a [&'a str],
+    /// What standard input carries.
+    pub stdin: &'a str,
+}
+
+/// What `code` does, in order. `environment` gives the value of an environment variable.
+pub fn read<'a>(
+    _rules: &Ruleset,
+    _language: &Language,
+    _code: &'a str,
+    _context: &Context<'a>,
+    _environment: &dyn Fn(&str) -> &'a str,
+    _arena: &'a Bump,
+) -> Vec<Act<'a>> {
+    Vec::new()
+}

@@ -1,0 +1,79 @@
+//! Paths as text. Nothing here looks at the file system.
+
+use bumpalo::Bump;
+
+use crate::hole;
+
+/// Whether `path` is `directory` or lies below it.
+pub fn is_within(path: &str, directory: &str) -> bool {
+    below(path, directory).is_some()
+}
+
+/// The part of `path` below `directory`; it is empty for the directory itself.
+pub fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(directory.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The directory that holds an absolute path; the root has none.
+pub fn parent(path: &str) -> Option<&str> {
+    let (directory, name) = path.rsplit_once('/')?;
+    (!name.is_empty()).then_some(if directory.is_empty() { "/" } else { directory })
+}
+
+/// `path` and each directory above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| parent(path))
+}
+
+/// The last component, as `basename` gives it.
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+pub fn child(directory: &str, name: &str) -> String {
+    [directory.trim_end_matches('/'), "/", name].concat()
+}
+
+/// `path` as seen from `directory`. A path that starts with a hole may be absolute, so it is left alone.
+pub fn join<'a>(directory: &str, path: &'a str, arena: &'a Bump) -> &'a str {
+    if cfg!(windows) && path.as_bytes().get(1) == Some(&b':') {
+        return arena.alloc_str(&from_windows(path));
+    }
+    match path.bytes().next() {
+        Some(first) if first == b'/' || hole::is_hole(first) && !path.starts_with(hole::NAME) => {
+            path
+        }
+        _ => crate::text::concat(&[directory.trim_end_matches('/'), "/", path], arena),
+    }
+}
+
+/// Drops `.`, `..` and repeated slashes from an absolute path, as `cd` does: without minding symlinks.
+pub fn normalize<'a>(path: &'a str, arena: &'a Bump) -> &'a str {
+    let is_odd = |pair: &[u8]| pair[0] == b'/' && matches!(pair[1], b'/' | b'.');
+    if !path.ends_with('/')
+        && !path.as_bytes().windows(2).fold(false, |odd, pair| odd | is_odd(pair))
+    {
+        return path;
+    }
+    let mut normal = bumpalo::collections::String::with_capacity_in(path.len(), arena);
+    for (position, component) in path.split('/').enumerate() {
+        match component {
+            "" | "." => {}
+            ".." if hole::is_known(file_name(&normal)) => {
+                normal.truncate(normal.rfind('/').unwrap_or(0))
+            }
+            _ => normal.extend([if position == 0 { "" } else { "/" }, component]),
+        }
+    }
+    if normal.is_empty() { "/" } else { normal.into_bump_str() }
+}
+
+/// `C:\Users` as Git Bash spells it: `/c/Users`.
+pub fn from_windows(path: &str) -> String {
+    let path = path.trim_start_matches(r"\\?\").replace('\\', "/");
+    match path.as_bytes() {
+        [drive, b':', ..] => format!("/{}{}", char::from(drive.to_ascii_lowercase()), &path[2..]),
+        _ => path,
+    }
+}

@@ -1,0 +1,225 @@
+//! Lowers rule files into one [`Ruleset`], and says what is wrong with them.
+//!
+//! An item with a mistake is left out and reported. Whether that ends a build or
+//! only disables one overlay rule is for the caller to decide.
+
+mod matchers;
+mod patterns;
+mod programs;
+mod rules;
+
+use std::collections::BTreeMap;
+
+use super::model::{Entry, Language, Matcher, Paths, Program};
+use super::pattern::{LazyRegex, Regexes};
+use super::source::{Diagnostic, PathsSpec, Source, Unit};
+use super::tables::{Ruleset, Run};
+
+/// What the rules are compiled for.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    /// A ruleset that stands alone. Its rules must have examples.
+    Standalone,
+    /// Rules on top of `base`, whose program tables and languages they use.
+    Overlay { base: &'a Ruleset },
+}
+
+pub struct Compiled<'a> {
+    pub ruleset: Ruleset,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Where each regex was written, and as what.
+    regex_sites: Vec<(Site<'a>, &'a str)>,
+}
+
+impl Compiled<'_> {
+    /// Builds every regex now, to report those that parse but cannot be built.
+    pub fn check_regexes(&self) -> Vec<Diagnostic> {
+        let failure = |(position, regex): (usize, &LazyRegex)| {
+            regex.build().as_ref().err().map(|cause| self.regex_diagnostic(position, cause))
+        };
+        self.regexes().iter().enumerate().filter_map(failure).collect()
+    }
+
+    pub fn regexes(&self) -> &[LazyRegex] {
+        match &self.ruleset.regexes {
+            Regexes::Built(regexes) => regexes,
+            Regexes::Embedded { .. } => &[],
+        }
+    }
+
+    pub(super) fn regex_diagnostic(&self, position: usize, cause: &str) -> Diagnostic {
+        let (site, written) = self.regex_sites[position];
+        site.report(Mistake::bad_regex(written, cause))
+    }
+}
+
+/// The one way from rule files to a ruleset.
+pub fn compile<'a>(units: &'a [Unit<'a>], target: Target<'a>) -> Compiled<'a> {
+    let mut lowering = Lowering {
+        target,
+        ruleset: Ruleset::default(),
+        diagnostics: Vec::new(),
+        site: Site::default(),
+        regexes: Vec::new(),
+        regex_sites: Vec::new(),
+        names: BTreeMap::new(),
+        unnamed: Vec::new(),
+    };
+    for unit in units {
+        for language in &unit.file.language {
+            let name = lowering.ruleset.add_text(&language.name);
+            lowering.ruleset.add(vec![Language { name }]);
+        }
+        if let Some(paths) = &unit.file.paths {
+            lowering
+                .item(Site::new(unit.source, "table", "paths"), |lowering| lowering.paths(paths));
+        }
+    }
+    lowering.programs(units);
+    lowering.rules(units);
+    lowering.profiles(units);
+    lowering.finish()
+}
+
+/// The item that is being lowered.
+#[derive(Clone, Copy, Default)]
+struct Site<'a> {
+    source: Option<Source<'a>>,
+    kind: &'static str,
+    name: &'a str,
+    /// The same name stands earlier, so the last place that it is written is meant.
+    repeated: bool,
+}
+
+impl<'a> Site<'a> {
+    fn new(source: Source<'a>, kind: &'static str, name: &'a str) -> Self {
+        Self { source: Some(source), kind, name, repeated: false }
+    }
+
+    /// Finds the line by searching the text, so that neither format's reader has to keep positions.
+    fn report(self, mistake: Mistake) -> Diagnostic {
+        let source = self.source.unwrap_or(Source { path: "", text: "" });
+        let is_declaration = |&(at, _): &(usize, &str)| {
+            let key = source.text[..at].trim_end_matches(|next: char| !next.is_alphanumeric());
+            key.ends_with("id") || key.ends_with("name")
+        };
+        let quoted = format!("\"{}\"", self.name);
+        let mut declarations = source.text.match_indices(&quoted).filter(is_declaration);
+        let item = if self.repeated { declarations.last() } else { declarations.next() }
+            .map_or(0, |(at, _)| at);
+        let spellings = [mistake.near.clone(), mistake.near.replace('\\', r"\\")];
+        let near = spellings.iter().find_map(|near| source.text[item..].find(near)).unwrap_or(0);
+        source.diagnostic(item + near, format!("{} `{}`: {}", self.kind, self.name, mistake.cause))
+    }
+}
+
+struct Mistake {
+    /// Text of the item that stands on the line to blame.
+    near: String,
+    cause: String,
+}
+
+impl Mistake {
+    fn new(near: &str, cause: impl Into<String>) -> Self {
+        Self { near: near.into(), cause: cause.into() }
+    }
+
+    fn bad_regex(written: &str, cause: &str) -> Self {
+        Self::new(written, format!("bad regex `{written}`: {cause}"))
+    }
+}
+
+type Lowered<T> = Result<T, Mistake>;
+
+/// What is gathered under one name. An alias shares the matchers of its program.
+#[derive(Default)]
+struct Named {
+    program: Run<Program>,
+    matchers: Vec<Matcher>,
+}
+
+struct Lowering<'a> {
+    target: Target<'a>,
+    ruleset: Ruleset,
+    diagnostics: Vec<Diagnostic>,
+    site: Site<'a>,
+    regexes: Vec<LazyRegex>,
+    regex_sites: Vec<(Site<'a>, &'a str)>,
+    names: BTreeMap<String, Named>,
+    /// Matchers that name no program.
+    unnamed: Vec<Matcher>,
+}
+
+impl<'a> Lowering<'a> {
+    /// Lowers one item, and reports its mistake if it has one.
+    fn item<T>(
+        &mut self,
+        site: Site<'a>,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Option<T> {
+        self.site = site;
+        lower(self).map_err(|mistake| self.diagnostics.push(site.report(mistake))).ok()
+    }
+
+    /// The ruleset that holds the program tables and languages.
+    fn knowledge(&self) -> &Ruleset {
+        match self.target {
+            Target::Standalone => &self.ruleset,
+            Target::Overlay { base } => base,
+        }
+    }
+
+    /// The table of the program with this name or alias.
+    fn table(&self, name: &str) -> Option<&Program> {
+        let program = match self.target {
+            Target::Standalone => self.names.get(name)?.program,
+            Target::Overlay { base } => base.entry(name)?.program,
+        };
+        self.knowledge()[program].first()
+    }
+
+    fn require_language(&self, name: &str) -> Lowered<()> {
+        let known =
+            ["bash", "powershell"].contains(&name) || self.knowledge().language(name).is_some();
+        known
+            .then_some(())
+            .ok_or_else(|| Mistake::new("language", format!("unknown language `{name}`")))
+    }
+
+    fn paths(&mut self, spec: &'a PathsSpec) -> Lowered<()> {
+        self.ruleset.paths = Paths {
+            system: self.patterns(spec.system.iter())?,
+            scratch: self.patterns(spec.scratch.iter())?,
+            devices: self.patterns(spec.devices.iter())?,
+            programs: self.patterns(spec.programs.iter())?,
+            caches: self.patterns(spec.caches.iter())?,
+            rebuildable: self.patterns(spec.rebuildable.iter())?,
+            precious: self.patterns(spec.precious.iter())?,
+            cache_markers: self.ruleset.add_texts(spec.cache_markers.iter()),
+        };
+        Ok(())
+    }
+
+    fn finish(self) -> Compiled<'a> {
+        let Self { mut ruleset, diagnostics, regexes, regex_sites, names, unnamed, .. } = self;
+        let runs: BTreeMap<&str, _> = names
+            .iter()
+            .map(|(name, named)| (&**name, ruleset.add(named.matchers.clone())))
+            .collect();
+        for (name, named) in &names {
+            let canonical =
+                ruleset[named.program].first().map_or(&**name, |program| &ruleset[program.name]);
+            let matchers = runs[canonical];
+            let name = ruleset.add_text(name);
+            ruleset.add(vec![Entry { name, program: named.program, matchers }]);
+        }
+        ruleset.index_entries();
+        let (any_invocation, any_program) = unnamed
+            .into_iter()
+            .partition(|matcher| matches!(matcher.subject, super::model::Subject::Invocation));
+        ruleset.any_invocation = ruleset.add(any_invocation);
+        ruleset.any_program = ruleset.add(any_program);
+        ruleset.regexes = Regexes::Built(regexes);
+        Compiled { ruleset, diagnostics, regex_sites }
+    }
+}

@@ -1,0 +1,91 @@
+//! Lowers each written pattern to the cheapest test that means the same.
+
+use super::{Lowered, Lowering, Mistake};
+use crate::rules::js_regex::{self, Reading};
+use crate::rules::model::{OptionTest, Pattern, Patterns};
+use crate::rules::pattern::LazyRegex;
+use crate::rules::tables::Run;
+
+impl<'a> Lowering<'a> {
+    /// Whole-word patterns: `a|b*`, or `re:` and a regex.
+    pub(super) fn patterns<S: AsRef<str> + ?Sized + 'a>(
+        &mut self,
+        written: impl IntoIterator<Item = &'a S>,
+    ) -> Lowered<Patterns> {
+        let mut lowered = Vec::new();
+        for written in written.into_iter().map(AsRef::as_ref) {
+            match written.strip_prefix("re:") {
+                Some(source) => {
+                    // Read alone first, or a stray `)` would pair with the wrapper's `(`.
+                    let whole = js_regex::read(source)
+                        .and_then(|_| js_regex::read(&format!("^(?s:{source})$")));
+                    self.regex(source, whole, &mut lowered)?;
+                }
+                None => lowered.extend(written.split('|').map(|choice| self.wildcard(choice))),
+            }
+        }
+        Ok(self.ruleset.add(lowered))
+    }
+
+    /// JavaScript regexes, which may match anywhere in a word.
+    pub(super) fn searches(
+        &mut self,
+        written: impl IntoIterator<Item = &'a String>,
+    ) -> Lowered<Patterns> {
+        let mut lowered = Vec::new();
+        for written in written {
+            self.regex(written, js_regex::read_literal(written), &mut lowered)?;
+        }
+        Ok(self.ruleset.add(lowered))
+    }
+
+    /// Options as `name` or `name=pattern`.
+    pub(super) fn option_tests(&mut self, written: &'a [String]) -> Lowered<Run<OptionTest>> {
+        let mut tests = Vec::new();
+        for written in written {
+            let value = self.patterns(written.split_once('=').map(|(_, value)| value))?;
+            tests.push(OptionTest { name: self.ruleset.add_text(option_name(written)), value });
+        }
+        Ok(self.ruleset.add(tests))
+    }
+
+    fn regex(
+        &mut self,
+        written: &'a str,
+        reading: Result<Reading, String>,
+        into: &mut Vec<Pattern>,
+    ) -> Lowered<()> {
+        match reading.map_err(|cause| Mistake::bad_regex(written, &cause))? {
+            Reading::Wildcards(choices) => {
+                into.extend(choices.iter().map(|choice| self.wildcard(choice)))
+            }
+            Reading::Regex { source, needles } => {
+                let known =
+                    self.regexes.iter().rev().take(64).position(|regex| regex.source == source);
+                if known.is_none() {
+                    self.regexes.push(LazyRegex::new(source, needles));
+                    self.regex_sites.push((self.site, written));
+                }
+                into.push(Pattern::Regex((self.regexes.len() - 1 - known.unwrap_or(0)) as u32));
+            }
+        }
+        Ok(())
+    }
+
+    fn wildcard(&mut self, written: &str) -> Pattern {
+        let fixed = |text: &&str| !text.contains('*');
+        if fixed(&written) {
+            Pattern::Exact(self.ruleset.add_text(written))
+        } else if let Some(prefix) = written.strip_suffix('*').filter(fixed) {
+            Pattern::Prefix(self.ruleset.add_text(prefix))
+        } else if let Some(suffix) = written.strip_prefix('*').filter(fixed) {
+            Pattern::Suffix(self.ruleset.add_text(suffix))
+        } else {
+            Pattern::Wildcard(self.ruleset.add_text(written))
+        }
+    }
+}
+
+pub(super) fn option_name(test: &str) -> &str {
+    test.split_once('=').map_or(test, |(name, _)| name)
+}

@@ -1,0 +1,19 @@
+//! Rules, from the files that people write to the tables that the matcher reads.
+//!
+//! [`source`] is a rule as written and [`model`] is a rule as lowered. [`compile`]
+//! is the only way from one to the other, for the build script, the macro and the
+//! run-time overlay alike.
+
+mod compile;
+#[cfg(feature = "embed")]
+pub mod embed;
+mod js_regex;
+pub mod keywords;
+pub mod model;
+pub mod pattern;
+pub mod source;
+pub mod tables;
+
+pub use compile::{Compiled, Target, compile};
+pub use source::{Diagnostic, Source, Unit};
+pub use tables::Ruleset;

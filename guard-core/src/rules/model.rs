@@ -1,0 +1,210 @@
+//! Rules as lowered: plain numbers that point into the tables of a [`Ruleset`](super::Ruleset).
+//!
+//! Nothing here holds a pointer, so the compiled tables need no relocation when a
+//! process starts, and the pages of a rule that is never reached are never read.
+
+use super::keywords::{
+    Decision, EffectKind, Grammar, LossKind, Mark, Output, Place, Set, Severity, Signal, Style,
+};
+use super::tables::{Run, Text};
+
+macro_rules! lowered {
+    ($($item:item)+) => {$(
+        #[derive(Clone, Copy, Debug)]
+        #[cfg_attr(feature = "embed", derive(databake::Bake), databake(path = guard_core::rules::model))]
+        $item
+    )+};
+}
+
+/// Alternatives, of which any may fit a word.
+pub type Patterns = Run<Pattern>;
+
+lowered! {
+    pub enum Pattern {
+        Exact(Text),
+        Prefix(Text),
+        Suffix(Text),
+        /// Literal pieces with `*` between them.
+        Wildcard(Text),
+        /// A position in [`Regexes`](super::pattern::Regexes).
+        Regex(u32),
+    }
+
+    pub struct Rule {
+        pub id: Text,
+        pub pack: Text,
+        pub label: Text,
+        pub explanation: Text,
+        pub instead: Text,
+        /// The matchers in words, for listings.
+        pub summary: Text,
+        pub severity: Severity,
+        pub action: Decision,
+        /// Its pack is off until something names it.
+        pub optional: bool,
+        pub weigh: bool,
+        pub locked: bool,
+        pub at_least: u8,
+        pub marks: Option<Mark>,
+        pub catches: Run<Text>,
+        pub ignores: Run<Text>,
+    }
+
+    pub struct Matcher {
+        /// A position in [`Ruleset::rules`](super::Ruleset::rules).
+        pub rule: u32,
+        pub subject: Subject,
+        /// Cheapest first.
+        pub tests: Run<Test>,
+    }
+
+    /// What a matcher is tried on.
+    pub enum Subject {
+        Invocation,
+        Effect(Set<EffectKind>),
+        Statement(Text),
+        Signal(Set<Signal>),
+    }
+
+    pub enum Test {
+        /// The leading operands; an empty entry skips any number.
+        Verbs(Run<Patterns>),
+        AnyOption(Run<OptionTest>),
+        NoOption(Run<OptionTest>),
+        Operand(Patterns),
+        NoOperand(Patterns),
+        HasOperands(bool),
+        Written(Patterns),
+        Fed(bool),
+        Remote(bool),
+        Command(Patterns),
+        Flag(Patterns),
+        Argument(Patterns),
+        Segment(Patterns),
+        NotSegment(Patterns),
+        Statement(Patterns),
+        NotStatement(Patterns),
+        Redirect(bool),
+        Path(Patterns),
+        NotPath(Patterns),
+        Place(Set<Place>),
+        Exists(bool),
+        Below { file: Text, has: Patterns, lacks: Patterns },
+        Loss(Set<LossKind>),
+    }
+
+    /// With no patterns, the option only has to be given.
+    pub struct OptionTest {
+        pub name: Text,
+        pub value: Patterns,
+    }
+
+    /// Everything that is known under one program name.
+    pub struct Entry {
+        pub name: Text,
+        pub program: Run<Program>,
+        pub matchers: Run<Matcher>,
+    }
+
+    /// A program or one of its subcommands.
+    pub struct Program {
+        pub name: Text,
+        pub aliases: Run<Text>,
+        pub means: Run<Text>,
+        pub style: Style,
+        pub abbreviations: bool,
+        pub options_end_after: Option<u8>,
+        pub options: Run<Spelling>,
+        pub subcommands: Run<Program>,
+        pub runs: Run<Payload>,
+        pub effects: Run<EffectRule>,
+        pub output: Option<Output>,
+        pub grammar: Option<Grammar>,
+    }
+
+    /// One way to type an option. The name is empty for an option that no rule asks about.
+    pub struct Spelling {
+        pub name: Text,
+        pub typed: Text,
+        pub takes: Takes,
+    }
+
+    pub enum Takes {
+        Values(u8),
+        /// A value only when it is attached.
+        Attached,
+        /// Everything after it is an operand.
+        Rest,
+    }
+
+    pub enum Selector {
+        /// A range of operands; a negative bound counts from the end, and `end` 0 is the end.
+        Operands { start: i8, end: i8 },
+        Option(Text),
+        Stdin,
+    }
+
+    /// Arguments that count when some options are given and others are not.
+    pub struct Selection {
+        pub selector: Selector,
+        pub when: Run<OptionTest>,
+        pub unless: Run<OptionTest>,
+    }
+
+    /// Something that a program runs.
+    pub struct Payload {
+        pub selection: Selection,
+        pub form: Form,
+        pub language: Text,
+        pub remote: bool,
+        pub directory: Text,
+    }
+
+    pub enum Form {
+        Command,
+        Code,
+        File,
+    }
+
+    pub struct EffectRule {
+        pub selection: Selection,
+        pub kind: EffectKind,
+        pub recursive: Recursive,
+        pub strip: Text,
+        pub hosts: bool,
+    }
+
+    pub enum Recursive {
+        Never,
+        Always,
+        With(Text),
+    }
+
+    /// `ask` and `deny` are positions in [`Ruleset::rules`](super::Ruleset::rules).
+    pub struct Profile {
+        pub name: Text,
+        pub description: Text,
+        pub ask: Run<u32>,
+        pub deny: Run<u32>,
+        pub packs: Run<Text>,
+        pub never_ask: bool,
+        pub tracks: bool,
+    }
+
+    /// What is known about paths, whichever program touches them.
+    #[derive(Default)]
+    pub struct Paths {
+        pub system: Patterns,
+        pub scratch: Patterns,
+        pub devices: Patterns,
+        pub programs: Patterns,
+        pub caches: Patterns,
+        pub rebuildable: Patterns,
+        pub precious: Patterns,
+        pub cache_markers: Run<Text>,
+    }
+
+    pub struct Language {
+        pub name: Text,
+    }
+}

@@ -1,0 +1,135 @@
+//! Tries a pattern on a word.
+//!
+//! This is the only place where built-in rules and overlays differ: the first
+//! carry a serialized DFA for each regex, the second build theirs when first
+//! needed, and only if a literal test says that it could match.
+
+use std::sync::OnceLock;
+
+use fancy_regex::{BytesMode, Regex, RegexBuilder};
+use regex_automata::Input;
+use regex_automata::dfa::{Automaton, dense};
+pub use regex_automata::util::wire::AlignAs;
+
+use super::js_regex::Needles;
+use super::model::{Pattern, Patterns};
+use super::tables::Ruleset;
+
+/// How far a regex with lookaround or backreferences may backtrack.
+const STEP_LIMIT: usize = 200_000;
+
+/// A regex reached its step limit, so it is not known whether it matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Undecided;
+
+/// A DFA that is validated on first use.
+pub type LazyDfa = OnceLock<Option<Box<dense::DFA<&'static [u32]>>>>;
+
+#[derive(Debug)]
+pub enum Regexes {
+    /// `bytes` starts with one `u32` offset for each DFA.
+    Embedded {
+        bytes: &'static [u8],
+        loaded: &'static [LazyDfa],
+    },
+    Built(Vec<LazyRegex>),
+}
+
+impl Default for Regexes {
+    fn default() -> Self {
+        Self::Built(Vec::new())
+    }
+}
+
+#[derive(Debug)]
+pub struct LazyRegex {
+    pub(super) source: String,
+    needles: Needles,
+    built: OnceLock<Result<Regex, String>>,
+}
+
+impl LazyRegex {
+    pub(super) fn new(source: String, needles: Needles) -> Self {
+        Self { source, needles, built: OnceLock::new() }
+    }
+
+    pub(super) fn build(&self) -> &Result<Regex, String> {
+        self.built.get_or_init(|| {
+            let mut builder = RegexBuilder::new(&self.source);
+            builder
+                .bytes_mode(BytesMode::Ascii)
+                .backtrack_limit(STEP_LIMIT)
+                .build()
+                .map_err(|error| error.to_string())
+        })
+    }
+}
+
+impl Regexes {
+    fn is_match(&self, position: usize, word: &str) -> Result<bool, Undecided> {
+        match self {
+            Self::Embedded { bytes, loaded } => {
+                let dfa = loaded[position]
+                    .get_or_init(|| load(bytes, position))
+                    .as_ref()
+                    .ok_or(Undecided)?;
+                let found =
+                    dfa.try_search_fwd(&Input::new(word).earliest(true)).map_err(|_| Undecided)?;
+                Ok(found.is_some())
+            }
+            Self::Built(regexes) if !regexes[position].needles.occur_in(word) => Ok(false),
+            Self::Built(regexes) => match regexes[position].build() {
+                Ok(regex) => regex.is_match(word.as_bytes()).map_err(|_| Undecided),
+                // Reported by `Compiled::check_regexes`, and disabled.
+                Err(_) => Ok(false),
+            },
+        }
+    }
+}
+
+fn load(bytes: &'static [u8], position: usize) -> Option<Box<dense::DFA<&'static [u32]>>> {
+    let offset = u32::from_ne_bytes(*bytes.get(position * 4..)?.first_chunk()?);
+    dense::DFA::from_bytes(bytes.get(offset as usize..)?).ok().map(|(dfa, _)| Box::new(dfa))
+}
+
+impl Ruleset {
+    /// Whether any of `patterns` fits `word`.
+    pub fn try_fit(&self, patterns: Patterns, word: &str) -> Result<bool, Undecided> {
+        let bytes = word.as_bytes();
+        for &pattern in &self[patterns] {
+            let fits = match pattern {
+                Pattern::Exact(text) => self.is(text, word),
+                Pattern::Prefix(text) => bytes.starts_with(self.bytes(text)),
+                Pattern::Suffix(text) => {
+                    let suffix = self.bytes(text);
+                    suffix.last() == bytes.last() && bytes.ends_with(suffix)
+                }
+                Pattern::Wildcard(text) => fits_wildcard(&self[text], word),
+                Pattern::Regex(position) => self.regexes.is_match(position as usize, word)?,
+            };
+            if fits {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether any of `patterns` is known to fit `word`.
+    pub fn fits(&self, patterns: Patterns, word: &str) -> bool {
+        self.try_fit(patterns, word) == Ok(true)
+    }
+}
+
+/// Whether `pattern`, in which `*` is any text, fits the whole of `word`.
+pub fn fits_wildcard(pattern: &str, word: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let Some(mut rest) = pieces.next().and_then(|first| word.strip_prefix(first)) else {
+        return false;
+    };
+    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    for piece in pieces {
+        let Some(at) = rest.find(piece) else { return false };
+        rest = &rest[at + piece.len()..];
+    }
+    rest.ends_with(last)
+}
