@@ -1,8 +1,35 @@
 //! Reads bash text into a tree.
+//!
+//! The grammar is that of bash 5 with `extglob` on. There is no token stream: what a
+//! byte means depends on where it stands, so each construct reads the bytes itself.
+//! Repetition is a loop and only nesting recurses, which [`MAX_DEPTH`] bounds.
+//!
+//! Nothing is expanded here, and aliases and history are not applied.
 
+mod arithmetic;
 pub mod ast;
+mod class;
+mod compound;
+mod condition;
+mod cursor;
+mod enclosed;
+mod escape;
+mod heredoc;
+mod keyword;
+mod parameter;
+mod quote;
+mod redirect;
+mod sequence;
+mod simple;
+mod statement;
+mod substitution;
+mod word;
 
 use bumpalo::Bump;
+
+use cursor::Parser;
+pub use escape::unescape;
+use sequence::Sequence;
 
 /// The deepest nesting of commands, substitutions and expansions that is read.
 pub const MAX_DEPTH: u32 = 64;
@@ -25,15 +52,30 @@ pub struct Parsed<'a> {
 }
 
 /// Parses `text`, which is nested `depth` levels inside another script already.
-pub fn parse<'a>(_text: &'a str, _depth: u32, _arena: &'a Bump) -> Parsed<'a> {
-    unimplemented!()
+pub fn parse<'a>(text: &'a str, depth: u32, arena: &'a Bump) -> Parsed<'a> {
+    // A NUL ends an argument but is skipped in a piped script, so what follows one cannot be told.
+    let nul = memchr::memchr(0, text.as_bytes());
+    let mut parsed = match Parser::new(&text[..nul.unwrap_or(text.len())], depth, arena) {
+        Ok(mut parser) => parser.script(),
+        Err(error) => Parsed { script: &[], error: Some(error) },
+    };
+    if let Some(offset) = nul {
+        parsed.error =
+            Some(ParseError::Syntax { problem: "a NUL character", offset: offset as u32 });
+    }
+    parsed
 }
 
 /// Parses text in which only `$…`, backticks and backslashes are special, as in the body of an unquoted heredoc.
+///
+/// A substitution that does not parse becomes [`ast::Part::Unreadable`], as it does there.
 pub fn parse_expansions<'a>(
-    _text: &'a str,
-    _depth: u32,
-    _arena: &'a Bump,
+    text: &'a str,
+    depth: u32,
+    arena: &'a Bump,
 ) -> Result<ast::Word<'a>, ParseError> {
-    unimplemented!()
+    let mut parser = Parser::new(text, depth, arena)?;
+    let mut parts = Sequence::new(arena);
+    parser.expansions(&mut parts)?;
+    Ok(ast::Word { parts: parts.finish(), span: parser.span(0, text.len()) })
 }
