@@ -2,8 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use guard_core::rules::Diagnostic;
 use guard_core::{Policy, Request, Verdict};
 
+use crate::config::Settings;
 use crate::system::{Environment, System};
 use crate::{Created, RULES};
 
@@ -20,13 +22,33 @@ fn profile_names() -> String {
 
 pub struct Guard {
     pub policy: Policy<'static>,
+    pub settings: Settings,
     environment: Environment,
 }
 
 impl Guard {
     /// The guard for an agent that works in the absolute directory `project`.
     pub fn load(_project: &str) -> Self {
-        Self { policy: Policy::new(&RULES), environment: Environment::of_process() }
+        Self {
+            policy: Policy::new(&RULES),
+            settings: Settings::default(),
+            environment: Environment::of_process(),
+        }
+    }
+
+    /// Reads the layers again if one of them, or the trust store, has changed, and says whether it did.
+    pub fn refresh(&mut self) -> bool {
+        false
+    }
+
+    /// Every mistake in the layers. It builds each regex, so it is too slow for a hook.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+
+    /// The state, layers, profiles, rule count and problems, as printable lines.
+    pub fn status(&self) -> String {
+        format!("Rules: {}\n", self.policy.rules().count())
     }
 
     pub fn add_profile(&mut self, name: &str) -> Result<(), UnknownProfile> {

@@ -9,6 +9,7 @@
 //! ```
 
 pub mod cli;
+pub mod config;
 mod created;
 mod git;
 mod guard;
