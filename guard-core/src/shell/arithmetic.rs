@@ -26,16 +26,26 @@ impl Retries<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// `((…))`
+    Command,
+    /// `$((…))`
+    Word,
+}
+
 impl<'a> Parser<'a> {
     /// After one `(`, reads `(expression))` if that is what follows, and otherwise nothing.
-    pub fn arithmetic(&mut self) -> Result<Option<Word<'a>>> {
+    pub fn arithmetic(&mut self, place: Place) -> Result<Option<Word<'a>>> {
         let start = self.at;
         let (slot, bit) = (start / 8, 1 << (start % 8));
         if self.retries.wrong.get(slot).is_some_and(|bits| bits & bit != 0) || !self.eat("(") {
             return Ok(None);
         }
         let expression = self.enclosed(Enclosure::PARENTHESES)?;
-        if self.eat("))") {
+        if self.eat("))")
+            && (place == Place::Command || balances(&self.text.as_bytes()[start..self.at - 1]))
+        {
             return Ok(Some(expression));
         }
         self.retries.budget =
@@ -48,4 +58,28 @@ impl<'a> Parser<'a> {
         self.at = start;
         Ok(None)
     }
+}
+
+/// Whether the first parenthesis of `text` pairs with its last one, by a count that knows quotes and nothing else.
+///
+/// Bash makes this count when it expands `$((…))`, and runs the text as commands if it
+/// fails, as it does for a `case` pattern or a comment in a nested substitution.
+fn balances(text: &[u8]) -> bool {
+    let mut open = 0;
+    let mut quote = None;
+    let mut bytes = text.iter();
+    while let Some(&byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', None | Some(b'"')) => _ = bytes.next(),
+            (b'\'' | b'"', None) => quote = Some(byte),
+            (b'(', None) => open += 1,
+            (b')', None) if open <= 1 => {
+                return bytes.as_slice().chunks(2).all(|rest| rest == b"\\\n");
+            }
+            (b')', None) => open -= 1,
+            _ if quote == Some(byte) => quote = None,
+            _ => {}
+        }
+    }
+    false
 }

@@ -1,5 +1,6 @@
 //! Reads compound commands, and the functions and coprocesses that are built on them.
 
+use super::arithmetic::Place;
 use super::ast::{CaseArm, Command, CommandKind, List};
 use super::class::NAME;
 use super::cursor::{Parser, Result};
@@ -17,7 +18,7 @@ impl<'a> Parser<'a> {
 
     fn compound_kind(&mut self) -> Result<CommandKind<'a>> {
         if self.eat("(") {
-            if let Some(expression) = self.arithmetic()? {
+            if let Some(expression) = self.arithmetic(Place::Command)? {
                 return Ok(CommandKind::Arithmetic(expression));
             }
             let body = self.body()?;
@@ -74,7 +75,8 @@ impl<'a> Parser<'a> {
     fn for_clause(&mut self) -> Result<CommandKind<'a>> {
         self.skip_blanks();
         if self.eat("(") {
-            let header = self.arithmetic()?.ok_or_else(|| self.error("expected `((…))`"))?;
+            let header =
+                self.arithmetic(Place::Command)?.ok_or_else(|| self.error("expected `((…))`"))?;
             return Ok(CommandKind::ArithmeticFor { header, body: self.for_body()? });
         }
         let name = self.declared_name()?;

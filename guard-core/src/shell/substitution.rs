@@ -1,6 +1,7 @@
 //! Tells the expansions apart, and reads those that hold commands.
 
 use super::ParseError;
+use super::arithmetic::Place;
 use super::ast::{List, Part};
 use super::class::{self, NAME, SPECIAL};
 use super::cursor::{Parser, Result};
@@ -43,7 +44,7 @@ impl<'a> Parser<'a> {
     fn bracketed_expansion(&mut self, opener: u8, quoting: Quoting) -> Result<Part<'a>> {
         let quoted = quoting != Quoting::None;
         Ok(match opener {
-            b'(' => match self.arithmetic()? {
+            b'(' => match self.arithmetic(Place::Word)? {
                 Some(expression) => Part::Arithmetic(self.arena.alloc(expression)),
                 None => Part::Command { script: self.substituted(b')')?, quoted },
             },

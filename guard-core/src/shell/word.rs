@@ -72,7 +72,10 @@ impl<'a> Parser<'a> {
     ) -> Result<Word<'a>> {
         let mut open = 0;
         loop {
-            let text = self.bare_text(&mut syntax, &mut open)?;
+            // In `$@(a|b)` the parameter's own name opens a group.
+            let after_parameter = matches!(parts.as_slice().last(), Some(Part::Parameter { .. }));
+            let previous = if after_parameter { self.text.as_bytes()[self.at - 1] } else { 0 };
+            let text = self.bare_text(previous, &mut syntax, &mut open)?;
             if !text.is_empty() {
                 parts.push(Part::Bare(text));
             }
@@ -89,10 +92,14 @@ impl<'a> Parser<'a> {
 
     /// Takes the text up to the next quote, expansion or end of the word. `open` counts the unclosed groups.
     #[inline]
-    fn bare_text(&mut self, syntax: &mut Syntax, open: &mut u32) -> Result<&'a str> {
+    fn bare_text(
+        &mut self,
+        mut previous: u8,
+        syntax: &mut Syntax,
+        open: &mut u32,
+    ) -> Result<&'a str> {
         let start = self.at;
         let mut continued = false;
-        let mut previous = 0;
         loop {
             if *syntax != Syntax::Keyed {
                 let run =
