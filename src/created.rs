@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use crate::private;
 use crate::system::{native_path, state_directory};
 
 /// File times come from a coarser clock than ours.
@@ -91,21 +92,13 @@ impl Created {
             return Ok(());
         };
         if !file.exists() {
-            fs::create_dir_all(folder)?;
-            for old in fs::read_dir(folder)?.flatten() {
-                if old.metadata()?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
-                    fs::remove_file(old.path())?;
-                }
-            }
+            private::remove_older_than(KEPT_FOR, folder);
         }
         let mut lines = Vec::new();
         for record in records {
             serde_json::to_writer(&mut lines, &record)?;
             lines.push(b'\n');
         }
-        let mut options = fs::OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.create(true).append(true).open(file)?.write_all(&lines)
+        private::append_to(file)?.write_all(&lines)
     }
 }

@@ -14,6 +14,8 @@ mod created;
 mod git;
 mod guard;
 mod lines;
+pub mod log;
+mod private;
 pub mod system;
 
 pub use created::Created;
