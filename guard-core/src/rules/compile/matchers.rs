@@ -201,7 +201,7 @@ fn require_options(spec: &MatchSpec, known: &BTreeSet<String>) -> Lowered<()> {
         }
         None => "options are named in a program's table, so they need a `program`".into(),
     };
-    Err(Mistake::new(&format!("\"{missing}"), cause))
+    Err(Mistake::new(missing, cause))
 }
 
 /// What a rule matches, in one line.

@@ -7,12 +7,14 @@ mod matchers;
 mod patterns;
 mod programs;
 mod rules;
+mod site;
 
 use std::collections::BTreeMap;
 
+use self::site::Site;
 use super::model::{Entry, Language, Matcher, Paths, Program};
 use super::pattern::{LazyRegex, Regexes};
-use super::source::{Diagnostic, PathsSpec, Source, Unit};
+use super::source::{Diagnostic, PathsSpec, Unit};
 use super::tables::{Ruleset, Run};
 
 /// What the rules are compiled for.
@@ -79,38 +81,6 @@ pub fn compile<'a>(units: &'a [Unit<'a>], target: Target<'a>) -> Compiled<'a> {
     lowering.rules(units);
     lowering.profiles(units);
     lowering.finish()
-}
-
-/// The item that is being lowered.
-#[derive(Clone, Copy, Default)]
-struct Site<'a> {
-    source: Option<Source<'a>>,
-    kind: &'static str,
-    name: &'a str,
-    /// The same name stands earlier, so the last place that it is written is meant.
-    repeated: bool,
-}
-
-impl<'a> Site<'a> {
-    fn new(source: Source<'a>, kind: &'static str, name: &'a str) -> Self {
-        Self { source: Some(source), kind, name, repeated: false }
-    }
-
-    /// Finds the line by searching the text, so that neither format's reader has to keep positions.
-    fn report(self, mistake: Mistake) -> Diagnostic {
-        let source = self.source.unwrap_or(Source { path: "", text: "" });
-        let is_declaration = |&(at, _): &(usize, &str)| {
-            let key = source.text[..at].trim_end_matches(|next: char| !next.is_alphanumeric());
-            key.ends_with("id") || key.ends_with("name")
-        };
-        let quoted = format!("\"{}\"", self.name);
-        let mut declarations = source.text.match_indices(&quoted).filter(is_declaration);
-        let item = if self.repeated { declarations.last() } else { declarations.next() }
-            .map_or(0, |(at, _)| at);
-        let spellings = [mistake.near.clone(), mistake.near.replace('\\', r"\\")];
-        let near = spellings.iter().find_map(|near| source.text[item..].find(near)).unwrap_or(0);
-        source.diagnostic(item + near, format!("{} `{}`: {}", self.kind, self.name, mistake.cause))
-    }
 }
 
 struct Mistake {

@@ -28,8 +28,8 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn duplicate(&mut self, site: Site<'a>, first: Site<'a>) {
         let first = first.report(Mistake::new("", ""));
-        let what = if site.kind == "rule" { "id" } else { "name" };
-        let cause = format!("duplicate {what}, first used at {}:{}", first.file, first.line);
+        let cause =
+            format!("duplicate {}, first used at {}:{}", site.key(), first.file, first.line);
         self.diagnostics.push(Site { repeated: true, ..site }.report(Mistake::new("", cause)));
     }
 

@@ -1,0 +1,3 @@
+guard_macros::ruleset! { static RULES = ["rules/missing.toml"]; }
+
+fn main() {}
