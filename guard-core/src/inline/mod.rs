@@ -1,13 +1,35 @@
 //! Reads code in languages other than bash, for what it deletes, writes and runs.
+//!
+//! One `lexer` cuts every language into tokens, guided by its table under
+//! `rules/languages/`. A statement language is then normalized by `statements`.
+//! Any other is walked by the `machine`, which works out the strings that reach
+//! the listed calls. It checks no grammar: whatever it cannot place, it still
+//! evaluates, so odd syntax costs precision and hides no call.
+
+mod acts;
+mod control;
+mod expression;
+mod functions;
+mod grammar;
+mod lexer;
+mod library;
+mod machine;
+mod names;
+mod postfix;
+mod spans;
+mod statements;
+mod strings;
+mod token;
+mod value;
 
 use bumpalo::Bump;
 
 use crate::rules::Ruleset;
-use crate::rules::keywords::EffectKind;
+use crate::rules::keywords::{EffectKind, Habit};
 use crate::rules::model::Language;
 
 /// Something that code does. Its strings may have [holes](crate::hole), and paths may be relative.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Act<'a> {
     /// Runs a command line through a shell, in `directory` if that is not empty.
     Shell {
@@ -59,12 +81,19 @@ pub struct Context<'a> {
 
 /// What `code` does, in order. `environment` gives the value of an environment variable.
 pub fn read<'a>(
-    _rules: &Ruleset,
-    _language: &Language,
-    _code: &'a str,
-    _context: &Context<'a>,
-    _environment: &dyn Fn(&str) -> &'a str,
-    _arena: &'a Bump,
+    rules: &Ruleset,
+    language: &Language,
+    code: &'a str,
+    context: &Context<'a>,
+    environment: &dyn Fn(&str) -> &'a str,
+    arena: &'a Bump,
 ) -> Vec<Act<'a>> {
-    Vec::new()
+    let grammar = grammar::Grammar { rules, language };
+    if grammar.has(Habit::Statements) {
+        statements::read(grammar, code, arena)
+    } else if grammar.may_act(code) {
+        machine::Machine::new(grammar, context, environment, arena, code.len()).run(code)
+    } else {
+        Vec::new()
+    }
 }

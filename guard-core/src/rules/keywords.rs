@@ -162,6 +162,192 @@ keywords! {
         Name = "name",
     }
 
+    /// A habit of a language's grammar.
+    Habit {
+        /// It is cut into statements for rules to match, and is not evaluated.
+        Statements = "statements",
+        /// Only white space separates words.
+        PlainWords = "plain-words",
+        AnyCase = "any-case",
+        /// A line end ends a statement.
+        Lines = "lines",
+        /// A colon opens a block, and indentation closes it.
+        Indentation = "indentation",
+        /// Words such as `do` and `end` enclose blocks.
+        WordBlocks = "word-blocks",
+        /// A call needs no parentheses, and may be given a block.
+        BareCalls = "bare-calls",
+        /// `name(…) {…}` defines a method.
+        Methods = "methods",
+        /// Values that stand side by side are joined.
+        Juxtaposition = "juxtaposition",
+        /// `$'` is a variable, and `$name{key}` is a subscript.
+        PunctuationVariables = "punctuation-variables",
+    }
+
+    /// What a word or a symbol does in code.
+    Role {
+        Filler = "filler",
+        Declare = "declare",
+        Branch = "branch",
+        Loop = "loop",
+        In = "in",
+        As = "as",
+        From = "from",
+        Import = "import",
+        Function = "function",
+        Lambda = "lambda",
+        Arrow = "arrow",
+        Class = "class",
+        Return = "return",
+        Nothing = "nothing",
+        /// Next to a call that opens a file, it shows that nothing is written.
+        Close = "close",
+        /// A statement whose output can be redirected.
+        Print = "print",
+        /// After `|`, it reads a command's output.
+        Input = "input",
+        Member = "member",
+        Concat = "concat",
+        Assign = "assign",
+        Key = "key",
+        Or = "or",
+        And = "and",
+        Operator = "operator",
+        Not = "not",
+        Spread = "spread",
+        /// Starts the header of a block that has no braces.
+        Header = "header",
+        Do = "do",
+        End = "end",
+        Choose = "choose",
+        Otherwise = "otherwise",
+        Push = "push",
+    }
+
+    /// What a word does in a statement language.
+    Clause {
+        /// Starts a statement.
+        Verb = "verb",
+        /// A parenthesized group that starts with it is left out of the statement around it.
+        Nested = "nested",
+        /// Named sub-statements and a main statement follow.
+        With = "with",
+        /// Control flow, which leads up to a statement.
+        Control = "control",
+        /// Ends the query of a loop.
+        Body = "body",
+        /// The statements that it mentions do not run.
+        Mentions = "mentions",
+        /// The statement that it mentions runs after all.
+        Runs = "runs",
+        /// Its first string holds statements.
+        Evaluates = "evaluates",
+        /// Two words that start a statement even with no terminator before them.
+        Starts = "starts",
+        /// First on a line, it ends a statement.
+        Batch = "batch",
+    }
+
+    /// What a stretch of source between an opener and a closer is.
+    Span {
+        Text = "text",
+        Comment = "comment",
+        /// A command line that runs where it stands.
+        Command = "command",
+        /// A list of words.
+        Words = "words",
+        Glob = "glob",
+        Regex = "regex",
+        /// A regex and its replacement.
+        Substitution = "substitution",
+        /// The lines that follow, up to a tag.
+        Heredoc = "heredoc",
+        /// Text between two equal tags, such as `$body$`.
+        Tagged = "tagged",
+        /// A quoted identifier.
+        Name = "name",
+        /// Code that only looks like a comment.
+        Code = "code",
+        /// The opener alone, as one word.
+        Phrase = "phrase",
+        /// The opener alone, as the end of a statement.
+        Terminator = "terminator",
+        /// Sets another terminator.
+        Delimiter = "delimiter",
+        /// A command to the client, which ends a statement.
+        Client = "client",
+        /// The name of a file of statements to run.
+        Include = "include",
+    }
+
+    /// What a backslash does in a string.
+    Escapes {
+        None = "none",
+        /// It keeps the next character from closing the string, and both stay.
+        Raw = "raw",
+        /// It escapes only itself and the closer.
+        Quotes = "quotes",
+        All = "all",
+    }
+
+    /// Where an opener counts.
+    Position { Anywhere = "anywhere", Operand = "operand", Line = "line", Statement = "statement" }
+
+    /// What a call does, or the value that it gives. `docs/rules.md` describes each.
+    Operation {
+        Open = "open",
+        OpenMarked = "open-marked",
+        Shell = "shell",
+        Spawn = "spawn",
+        Copy = "copy",
+        Move = "move",
+        ChangeDirectory = "change-directory",
+        Evaluate = "evaluate",
+        Import = "import",
+        Alias = "alias",
+        Member = "member",
+        Constant = "constant",
+        Same = "same",
+        Trim = "trim",
+        Quote = "quote",
+        Format = "format",
+        Replace = "replace",
+        Split = "split",
+        Glue = "glue",
+        Join = "join",
+        Resolve = "resolve",
+        Absolute = "absolute",
+        ExpandHome = "expand-home",
+        Parent = "parent",
+        Parents = "parents",
+        FileName = "file-name",
+        Home = "home",
+        Cwd = "cwd",
+        Temporary = "temporary",
+        Scratch = "scratch",
+        Script = "script",
+        ScriptFolder = "script-folder",
+        Arguments = "arguments",
+        Environment = "environment",
+        Variable = "variable",
+        Stdin = "stdin",
+        Network = "network",
+        Decoded = "decoded",
+        Name = "name",
+        Glob = "glob",
+        Entries = "entries",
+        Walk = "walk",
+        List = "list",
+        Slice = "slice",
+        Shift = "shift",
+        Push = "push",
+        Map = "map",
+        Filter = "filter",
+        StartsWith = "starts-with",
+        EndsWith = "ends-with",
+    }
+
     /// A Rust reader for a program whose table cannot say it all.
     Grammar {
         Cat = "cat",

@@ -4,7 +4,8 @@
 //! process starts, and the pages of a rule that is never reached are never read.
 
 use super::keywords::{
-    Decision, EffectKind, Grammar, LossKind, Mark, Output, Place, Set, Severity, Signal, Style,
+    Clause, Decision, EffectKind, Escapes, Grammar, Habit, LossKind, Mark, Operation, Output,
+    Place, Position, Role, Set, Severity, Signal, Span, Style,
 };
 use super::tables::{Run, Text};
 
@@ -204,7 +205,76 @@ lowered! {
         pub cache_markers: Run<Text>,
     }
 
+    /// `words`, `triggers` and `calls` are ordered by the length of their name, then by the name.
     pub struct Language {
         pub name: Text,
+        pub extensions: Run<Text>,
+        pub habits: Set<Habit>,
+        pub sigils: Text,
+        pub topic: Text,
+        pub directory_options: Run<Text>,
+        pub shell_options: Run<Text>,
+        pub dialects: u8,
+        pub words: Run<Word>,
+        /// Ordered by first byte, the longest opener first.
+        pub spans: Run<SpanForm>,
+        /// One bit for each ASCII character that may start a span.
+        pub openers: u128,
+        pub calls: Run<Callable>,
+        /// Code with none of these words and none of these marks does nothing worth reporting.
+        pub triggers: Run<Text>,
+        pub marks: Run<Text>,
+    }
+
+    pub struct Word {
+        pub text: Text,
+        pub roles: Set<Role>,
+        pub clauses: Set<Clause>,
+    }
+
+    pub struct SpanForm {
+        pub is: Span,
+        pub open: Text,
+        pub close: Text,
+        pub escapes: Escapes,
+        pub interpolates: Run<Text>,
+        pub at: Position,
+        pub one_line: bool,
+        pub nests: bool,
+        /// One bit for each dialect that has it.
+        pub dialects: u8,
+    }
+
+    /// A function, method or property of a language's library.
+    pub struct Callable {
+        pub owner: Text,
+        pub name: Text,
+        pub does: Does,
+        pub of: Argument,
+        pub with: Argument,
+        pub recursive: Recursive,
+        pub text: Text,
+        pub property: bool,
+        pub path: bool,
+    }
+
+    pub enum Does {
+        Effect(EffectKind),
+        Operation(Operation),
+    }
+
+    pub struct Argument {
+        pub slot: Slot,
+        pub keywords: Run<Text>,
+    }
+
+    pub enum Slot {
+        None,
+        Receiver,
+        At(u8),
+        From(u8),
+        Last,
+        /// The receiver and every argument.
+        All,
     }
 }

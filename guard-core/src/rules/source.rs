@@ -13,7 +13,8 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::keywords::{
-    Decision, EffectKind, Grammar, LossKind, Mark, Output, Place, Severity, Signal, Style,
+    Clause, Decision, EffectKind, Escapes, Grammar, Habit, LossKind, Mark, Operation, Output,
+    Place, Position, Role, Severity, Signal, Span, Style,
 };
 
 /// A mistake in a rule file.
@@ -287,8 +288,62 @@ written! {
         pub cache_markers: Many<String>,
     }
 
+    /// Lists of words are separated by spaces.
     pub struct LanguageSpec {
         pub name: String,
+        /// The endings of its files, without the dot.
+        pub extensions: Many<String>,
+        pub habits: Many<Habit>,
+        /// The characters that start a variable.
+        pub sigils: String,
+        /// The variable that a loop or a function sets when it names none.
+        pub topic: String,
+        /// The options of a call that give a program its directory.
+        pub directory_options: String,
+        /// The options of a call that have a shell run the program.
+        pub shell_options: String,
+        /// The readings to try, where implementations disagree.
+        pub dialects: Many<String>,
+        pub words: BTreeMap<Role, String>,
+        pub clauses: BTreeMap<Clause, Many<String>>,
+        pub spans: Vec<SpanSpec>,
+        pub calls: Vec<CallSpec>,
+    }
+
+    /// A form of string, comment or client command.
+    pub struct SpanSpec {
+        /// The default is `text`.
+        pub is: Option<Span>,
+        pub open: Many<String>,
+        /// What may stand before each opener.
+        pub prefixes: Many<String>,
+        /// The default is the opener. If it is empty, the character after the opener is the delimiter.
+        pub close: Option<String>,
+        pub escapes: Option<Escapes>,
+        /// What starts code or a variable inside it.
+        pub interpolates: String,
+        pub at: Option<Position>,
+        pub one_line: bool,
+        pub nests: bool,
+        /// The dialects that have it. The default is all.
+        pub dialects: Many<String>,
+    }
+
+    pub struct CallSpec {
+        /// Dotted names, with `|` between alternatives of one part.
+        pub name: String,
+        pub does: Option<Operation>,
+        pub effect: Option<EffectKind>,
+        /// The main argument: `self`, a position or `N..`, and its keywords. The default is `0`.
+        pub of: Option<String>,
+        /// The second argument.
+        pub with: String,
+        pub recursive: Option<RecursiveSpec>,
+        pub text: String,
+        /// It needs no call.
+        pub property: bool,
+        /// It gives a path object.
+        pub path: bool,
     }
 }
 

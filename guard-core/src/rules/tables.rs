@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use std::ops::Index;
 
 use super::model::{
-    EffectRule, Entry, Language, Matcher, OptionTest, Paths, Pattern, Patterns, Payload, Profile,
-    Program, Rule, Spelling, Test,
+    Callable, EffectRule, Entry, Language, Matcher, OptionTest, Paths, Pattern, Patterns, Payload,
+    Profile, Program, Rule, SpanForm, Spelling, Test, Word,
 };
 use super::pattern::Regexes;
 
@@ -99,6 +99,9 @@ tables! {
     rules: Rule,
     profiles: Profile,
     languages: Language,
+    words: Word,
+    spans: SpanForm,
+    callables: Callable,
     entries: Entry,
     programs: Program,
     spellings: Spelling,
@@ -164,6 +167,14 @@ impl Ruleset {
 
     pub fn language(&self, name: &str) -> Option<&Language> {
         self.languages.iter().find(|language| self.is(language.name, name))
+    }
+
+    /// The language of a file, by the ending of its name.
+    pub fn language_of_file(&self, path: &str) -> Option<&Language> {
+        let (_, ending) = path.rsplit_once('.')?;
+        self.languages.iter().find(|language| {
+            self.strings(language.extensions).any(|known| known.eq_ignore_ascii_case(ending))
+        })
     }
 
     /// The programs that have a table or a rule, aliases aside.

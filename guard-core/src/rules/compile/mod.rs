@@ -3,6 +3,7 @@
 //! An item with a mistake is left out and reported. Whether that ends a build or
 //! only disables one overlay rule is for the caller to decide.
 
+mod languages;
 mod matchers;
 mod patterns;
 mod programs;
@@ -12,7 +13,7 @@ mod site;
 use std::collections::BTreeMap;
 
 use self::site::Site;
-use super::model::{Entry, Language, Matcher, Paths, Program};
+use super::model::{Entry, Matcher, Paths, Program};
 use super::pattern::{LazyRegex, Regexes};
 use super::source::{Diagnostic, PathsSpec, Unit};
 use super::tables::{Ruleset, Run};
@@ -69,8 +70,8 @@ pub fn compile<'a>(units: &'a [Unit<'a>], target: Target<'a>) -> Compiled<'a> {
     };
     for unit in units {
         for language in &unit.file.language {
-            let name = lowering.ruleset.add_text(&language.name);
-            lowering.ruleset.add(vec![Language { name }]);
+            let site = Site::new(unit.source, "language", &language.name);
+            lowering.item(site, |lowering| lowering.language(language));
         }
         if let Some(paths) = &unit.file.paths {
             lowering

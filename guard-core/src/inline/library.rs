@@ -1,0 +1,374 @@
+//! The listed calls that give a value: strings, paths, lists and what the process knows of itself.
+
+use super::machine::Machine;
+use super::strings::{STAR, STARS, mark_wildcards};
+use super::value::{Item, UNKNOWN, Value};
+use crate::rules::keywords::Operation;
+use crate::rules::model::{Argument, Callable, Does, Recursive, Slot};
+use crate::{hole, path};
+
+pub(super) struct Call<'c, 'a> {
+    pub callable: &'c Callable,
+    pub receiver: Value<'a>,
+    pub arguments: &'c [Item<'a>],
+    /// The position of the first token of the expression that makes the call.
+    pub start: usize,
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub fn perform(&mut self, call: &Call<'_, 'a>) -> Value<'a> {
+        self.deeper(|machine| {
+            let value = match call.callable.does {
+                Does::Effect(kind) => machine.effect(call, kind),
+                Does::Operation(operation) => machine.operate(call, operation),
+            };
+            let takes_callback = matches!(
+                call.callable.does,
+                Does::Operation(
+                    Operation::Map
+                        | Operation::Filter
+                        | Operation::Same
+                        | Operation::ChangeDirectory
+                )
+            );
+            // `Dir.glob(…) { |file| … }` and `mkdtemp(…, (error, folder) => …)` hand over the result.
+            for argument in call.arguments.iter().filter(|_| !takes_callback) {
+                if let Value::Function(id) = argument.value {
+                    let given =
+                        if let Value::List(_) = value { machine.element(value) } else { value };
+                    machine.call_function(id, Some(&[given.into(), value.into()]));
+                }
+            }
+            match value {
+                Value::List(_) => value,
+                _ if call.callable.path => machine.as_path(value),
+                _ => value,
+            }
+        })
+    }
+
+    /// The value under one of these keywords, given directly or in an object.
+    pub fn option<'k>(
+        &mut self,
+        call: &Call<'_, 'a>,
+        keywords: impl Iterator<Item = &'k str>,
+    ) -> Option<Value<'a>> {
+        for keyword in keywords {
+            for argument in call.arguments {
+                let found = match argument.value {
+                    _ if argument.key == keyword => Some(argument.value),
+                    Value::List(list) => self.field(list, keyword),
+                    _ => None,
+                };
+                if found.is_some() {
+                    return found.filter(|&value| value != Value::Nothing);
+                }
+            }
+        }
+        None
+    }
+
+    pub fn arguments_at(&mut self, call: &Call<'_, 'a>, which: Argument) -> Vec<Value<'a>> {
+        if let Some(value) = self.option(call, self.grammar.rules.strings(which.keywords)) {
+            return vec![value];
+        }
+        let plain = call.arguments.iter().filter(|item| item.key.is_empty()).map(|item| item.value);
+        match which.slot {
+            Slot::None => Vec::new(),
+            Slot::Receiver => vec![call.receiver],
+            Slot::At(position) => plain.skip(position.into()).take(1).collect(),
+            Slot::From(position) => plain.skip(position.into()).collect(),
+            Slot::Last => plain.rev().take(1).collect(),
+            Slot::All => [call.receiver].into_iter().chain(plain).collect(),
+        }
+    }
+
+    /// The argument, or a list if it is several.
+    pub fn argument(&mut self, call: &Call<'_, 'a>, which: Argument) -> Option<Value<'a>> {
+        match self.arguments_at(call, which)[..] {
+            [] => None,
+            [only] => Some(only),
+            ref several => Some(self.list(several.iter().copied())),
+        }
+    }
+
+    pub fn is_recursive(&mut self, call: &Call<'_, 'a>) -> bool {
+        match call.callable.recursive {
+            Recursive::Never => false,
+            Recursive::Always => true,
+            Recursive::With(option) => {
+                // Options that are not written out may well hold it.
+                let mut later = call.arguments.iter().skip(1).filter(|item| item.key.is_empty());
+                later.any(|item| matches!(item.value, UNKNOWN | Value::Name(_) | Value::Either(_)))
+                    || self.option(call, [&self.grammar.rules[option]].into_iter()).is_some()
+            }
+        }
+    }
+
+    fn operate(&mut self, call: &Call<'_, 'a>, operation: Operation) -> Value<'a> {
+        let given = self.argument(call, call.callable.of);
+        let with = self.argument(call, call.callable.with);
+        let of = given.unwrap_or(UNKNOWN);
+        let text: &'a str = self.arena.alloc_str(&self.grammar.rules[call.callable.text]);
+        let context = self.context;
+        match operation {
+            Operation::Open => self.open(call, of, with),
+            Operation::OpenMarked => self.open_marked(call),
+            Operation::Shell | Operation::Spawn => {
+                self.start_program(call, operation == Operation::Spawn)
+            }
+            Operation::Copy | Operation::Move => {
+                self.transfer(of, with.unwrap_or(UNKNOWN), operation == Operation::Move)
+            }
+            Operation::ChangeDirectory => self.change_directory(call, given),
+            Operation::Evaluate => self.evaluate(given),
+            Operation::Import => match of {
+                Value::Text(name) if hole::is_known(name) => self.named(name),
+                _ => UNKNOWN,
+            },
+            Operation::Alias => Value::Name(text),
+            Operation::Member => self.index(of, with.unwrap_or(UNKNOWN)),
+            Operation::Constant => Value::Text(text),
+            Operation::Same => of,
+            Operation::Trim if with.is_some() => UNKNOWN,
+            Operation::Trim => self.map_texts(of, |_, text| text.trim()),
+            Operation::Quote => self.map_texts(of, |machine, text| machine.quoted(text)),
+            Operation::Format => {
+                let skipped = usize::from(matches!(call.callable.of.slot, Slot::At(_)));
+                let marker = if text == "{" { '{' } else { '%' };
+                self.format(of, marker, call.arguments.get(skipped..).unwrap_or_default())
+            }
+            Operation::Replace => self.replace(of, call.arguments),
+            Operation::Split => match with {
+                None => self.split(of, ""),
+                Some(Value::Text(separator)) if hole::is_known(separator) => {
+                    self.split(of, separator)
+                }
+                Some(_) => UNKNOWN,
+            },
+            Operation::Glue => self.glue(of, with.unwrap_or(Value::Text(text))),
+            Operation::Join | Operation::Resolve | Operation::Absolute => {
+                let mut parts = given.map_or_else(Vec::new, |given| self.flatten(given));
+                if operation == Operation::Absolute {
+                    parts.splice(0..0, [Value::Text(context.cwd)].into_iter().chain(with));
+                    if text == "~" {
+                        parts = parts
+                            .iter()
+                            .map(|&part| {
+                                self.map_texts(part, |machine, path| machine.expand_home(path))
+                            })
+                            .collect();
+                    }
+                }
+                self.join_paths(&parts, operation != Operation::Join)
+            }
+            Operation::ExpandHome => self.map_texts(of, |machine, path| machine.expand_home(path)),
+            Operation::Parent => self.map_texts(of, |machine, path| machine.parent(path)),
+            Operation::Parents => {
+                let mut above = vec![of];
+                for level in 0..8 {
+                    let parent = self.map_texts(above[level], |machine, path| machine.parent(path));
+                    above.push(self.as_path(parent));
+                }
+                self.list(above.into_iter().skip(1))
+            }
+            Operation::FileName => self.map_texts(of, |_, path| path::file_name(path)),
+            Operation::Home => self.concat(&[context.home, text].map(Value::Text)),
+            Operation::Cwd => Value::Text(context.cwd),
+            Operation::Temporary => Value::Text(context.temporary),
+            Operation::Scratch => match with {
+                Some(prefix) => self.concat(&[prefix, Value::Text(hole::NAME)]),
+                None => self.join_paths(
+                    &[given.unwrap_or(Value::Text(context.temporary)), Value::Text(hole::NAME)],
+                    false,
+                ),
+            },
+            Operation::Script if context.file.is_empty() => UNKNOWN,
+            Operation::Script => Value::Text(context.file),
+            Operation::ScriptFolder if context.file.is_empty() => Value::Text(context.cwd),
+            Operation::ScriptFolder => Value::Text(self.parent(context.file)),
+            Operation::Arguments => self.script_arguments(text),
+            Operation::Environment => Value::Environment,
+            Operation::Variable => match (self.index(Value::Environment, of), with) {
+                (Value::Text(known), _) if hole::is_known(known) && !known.is_empty() => {
+                    Value::Text(known)
+                }
+                (value, default) => self.either([value].into_iter().chain(default)),
+            },
+            Operation::Stdin => Value::Text(context.stdin),
+            Operation::Network => Value::Text(hole::NETWORK),
+            Operation::Decoded
+                if with.is_some() || matches!(call.callable.with.slot, Slot::None) =>
+            {
+                Value::Text(hole::DECODED)
+            }
+            Operation::Decoded => of,
+            Operation::Name => Value::Number(hole::NAME),
+            Operation::Glob => self.glob(call, given, with, text),
+            Operation::Entries => {
+                let deep = self.is_recursive(call);
+                let names = self.join_paths(
+                    &[Value::Text(if deep { STARS } else { "" }), Value::Text(STAR)],
+                    false,
+                );
+                self.list([names])
+            }
+            Operation::Walk => {
+                let folder = self.join_paths(&[of, Value::Text(STARS)], false);
+                let folder = if call.callable.path { self.as_path(folder) } else { folder };
+                let names = self.list([Value::Text(STAR)]);
+                let step = self.list([folder, names, names]);
+                self.list([step])
+            }
+            Operation::List => self.list(call.arguments.iter().copied()),
+            Operation::Slice => self.slice(of, with.unwrap_or(UNKNOWN)),
+            Operation::Shift => self.shift(given),
+            Operation::Push => {
+                let values = with.map_or_else(Vec::new, |with| {
+                    if text == "each" { self.elements(with) } else { vec![with] }
+                });
+                self.push(of, &values)
+            }
+            Operation::Map | Operation::Filter => {
+                self.each(call, of, with, operation == Operation::Filter)
+            }
+            Operation::StartsWith | Operation::EndsWith => {
+                let (Some(key), Some(affixes)) = (self.receiver_variable(call.start), with) else {
+                    return UNKNOWN;
+                };
+                let parts = [of, self.element(affixes)];
+                let at_end = operation == Operation::EndsWith;
+                let narrowed =
+                    self.combine(&parts, |machine, row| machine.narrowed(row[0], row[1], at_end));
+                Value::Test(self.arena.alloc((key, narrowed)))
+            }
+        }
+    }
+
+    /// `layout` lists what stands before the arguments: `program`, `file`, or `file?` if there is one.
+    fn script_arguments(&mut self, layout: &str) -> Value<'a> {
+        if let (Some(shifted), "") = (self.arguments, layout) {
+            return shifted;
+        }
+        let file = self.context.file;
+        let before = layout.split_whitespace().filter(|&part| part != "file?" || !file.is_empty());
+        let before =
+            before.map(|part| if part == "program" || file.is_empty() { hole::ANY } else { file });
+        let list = self.list(before.chain(self.context.arguments.iter().copied()).map(Value::Text));
+        if layout.is_empty() {
+            self.arguments = Some(list);
+        }
+        list
+    }
+
+    /// Takes the first element off a list; by default, off the function's or the script's arguments.
+    fn shift(&mut self, given: Option<Value<'a>>) -> Value<'a> {
+        let list = given.or_else(|| self.names.get(self.topic()?));
+        match list.unwrap_or_else(|| self.script_arguments("")) {
+            list if self.in_loop && given.is_some() => self.element(list),
+            Value::List(list)
+                if !self.lists[list].is_empty() && self.spend(self.lists[list].len()) =>
+            {
+                self.lists[list].remove(0).value
+            }
+            _ => UNKNOWN,
+        }
+    }
+
+    /// The files that match `of`, `text` and `with`, joined as a path. A receiver is a folder, not a pattern.
+    fn glob(
+        &mut self,
+        call: &Call<'_, 'a>,
+        of: Option<Value<'a>>,
+        with: Option<Value<'a>>,
+        text: &'a str,
+    ) -> Value<'a> {
+        let directory = self.directory(call);
+        let mut mark = |value: Value<'a>| {
+            let value = self.element(value);
+            self.map_texts(value, |machine, pattern| {
+                machine.arena.alloc_str(&mark_wildcards(machine.expand_home(pattern)))
+            })
+        };
+        let of = of.unwrap_or(Value::Text("."));
+        let parts = match (with, text) {
+            (None, "") => vec![directory, mark(of)],
+            (None, _) => vec![of, mark(Value::Text(text))],
+            (Some(with), "") => vec![of, mark(with)],
+            (Some(with), _) => vec![of, mark(Value::Text(text)), mark(with)],
+        };
+        let pattern = self.join_paths(&parts, true);
+        let pattern = if call.callable.path { self.as_path(pattern) } else { pattern };
+        self.list([pattern])
+    }
+
+    /// Hands each element to a function, and gives the results or the elements that it keeps.
+    fn each(
+        &mut self,
+        call: &Call<'_, 'a>,
+        source: Value<'a>,
+        callback: Option<Value<'a>>,
+        keeps: bool,
+    ) -> Value<'a> {
+        let Some(callback) = callback else { return source };
+        let is_list = source.choices().iter().any(|choice| matches!(choice, Value::List(_)));
+        let hands_over_whole = !call.callable.text.is_empty();
+        let element = if hands_over_whole { source } else { self.element(source) };
+        let result = self.repeated(|machine| match callback {
+            // PHP names a function by a string, and Ruby a method by a symbol.
+            Value::Text(name) if let Some(callable) = machine.method(element, name) => machine
+                .perform(&Call { callable, receiver: element, arguments: &[], start: call.start }),
+            Value::Text(name) => {
+                machine.call_value(Value::Name(name), &[element.into()], call.start)
+            }
+            _ => machine.call_value(callback, &[element.into()], call.start),
+        });
+        match result {
+            Value::Test(&(_, narrowed)) if keeps => self.list([narrowed]),
+            _ if keeps => source,
+            _ if is_list && !hands_over_whole => self.list([result]),
+            _ => result,
+        }
+    }
+
+    /// Cuts text at `separator`, or at white space if that is empty.
+    pub fn split(&mut self, value: Value<'a>, separator: &str) -> Value<'a> {
+        let mut lists = Vec::new();
+        for text in self.texts(value) {
+            lists.push(match separator {
+                _ if text.len() == 1 && !hole::is_known(text) => Value::Text(text),
+                "" => self.list(text.split_whitespace().map(Value::Text)),
+                _ => self.list(text.split(separator).map(Value::Text)),
+            });
+        }
+        self.either(lists)
+    }
+
+    pub fn glue(&mut self, list: Value<'a>, separator: Value<'a>) -> Value<'a> {
+        let words = self.flatten(list);
+        let parts: Vec<_> = words.into_iter().flat_map(|word| [separator, word]).skip(1).collect();
+        self.concat(&parts)
+    }
+
+    fn replace(&mut self, subject: Value<'a>, arguments: &[Item<'a>]) -> Value<'a> {
+        let (
+            Value::Text(text),
+            [Item { value: Value::Text(old), .. }, Item { value: Value::Text(new), .. }],
+        ) = (subject, arguments)
+        else {
+            return Value::derived([subject]);
+        };
+        // Languages differ on how many they replace, and agree when there is at most one.
+        let is_plain = self.spend_on(text)
+            && hole::is_known(text)
+            && hole::is_known(old)
+            && !text.contains(STAR);
+        match text.split_once(old).filter(|_| is_plain) {
+            None if is_plain => subject,
+            Some((before, after)) if !after.contains(old) => {
+                self.concat(&[before, new, after].map(Value::Text))
+            }
+            _ => Value::derived([subject]),
+        }
+    }
+}
