@@ -261,6 +261,7 @@ impl<'a> Machine<'_, 'a> {
         }
         let binding = match declared {
             true => Binding::Local,
+            false if leads && operator.is(Role::Operator) => Binding::Certain,
             false if leads && self.peek().kind == Kind::End && !operator.is(Role::Or) => {
                 Binding::Certain
             }

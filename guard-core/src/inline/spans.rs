@@ -59,7 +59,10 @@ impl<'a> Lexer<'_, 'a> {
         match form.at {
             Position::Anywhere => true,
             Position::Line => self.starts_line,
-            Position::Statement => last.kind == Kind::End,
+            Position::Statement => matches!(
+                last.kind,
+                Kind::End | Kind::Literal(Span::Client | Span::Command | Span::Include)
+            ),
             Position::Operand => match last.kind {
                 Kind::Symbol => !last.is(Role::Member) && !matches!(last.text, "++" | "--"),
                 Kind::Comma | Kind::End | Kind::Open(_) => true,

@@ -108,7 +108,10 @@ impl<'a> Reader<'_, 'a> {
             };
             self.statement(&tokens[start..at], depth);
             self.acts.extend(act);
-            start = at + 1;
+            // `GO 2` has a count.
+            let has_count = token.kind == Kind::Word
+                && tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Number);
+            start = at + 1 + usize::from(has_count);
         }
         let finished = self.acts.len();
         self.statement(&tokens[start..], depth);
