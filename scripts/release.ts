@@ -22,7 +22,8 @@ try {
   if (step && !["target", "main", "matrix"].includes(step)) throw new Error(USAGE);
   if (!step || step === "target") buildTarget(findTarget(triple), out);
   if (!step || step === "main") buildMainPackage(out);
-  if (step === "matrix") console.log(JSON.stringify(TARGETS.map(({ triple, runner }) => ({ triple, runner }))));
+  if (step === "matrix")
+    console.log(JSON.stringify(TARGETS.map(({ triple, runner }) => ({ triple, runner }))));
 } catch (error) {
   console.error((error as Error).message);
   process.exitCode = 1;

@@ -38,7 +38,9 @@ export function buildTarget(target: Target, out: string): void {
     const archive = `${release}.tar.gz`;
     // Relative names, since GNU tar takes the `C:` of a Windows path for a host.
     execFileSync("tar", ["-czf", archive, release], inside(stage));
-    const sum = createHash("sha256").update(fs.readFileSync(join(stage, archive))).digest("hex");
+    const sum = createHash("sha256")
+      .update(fs.readFileSync(join(stage, archive)))
+      .digest("hex");
     fs.writeFileSync(join(stage, `${archive}.sha256`), `${sum}  ${archive}\n`);
     return [archive, `${archive}.sha256`];
   });
@@ -78,7 +80,9 @@ export function buildMainPackage(out: string): void {
       ...published,
       files: [...manifest.files, "bin"],
       bin: { [name]: "bin/command.js" },
-      optionalDependencies: Object.fromEntries(TARGETS.map((target) => [packageName(target), version])),
+      optionalDependencies: Object.fromEntries(
+        TARGETS.map((target) => [packageName(target), version]),
+      ),
     });
   });
 }
@@ -89,13 +93,24 @@ function packageName(target: Target): string {
 
 /** Returns the path of the binary. */
 function compile(target: Target): string {
-  const messages = cargo(target, "build", "--message-format=json-render-diagnostics").trim().split("\n");
+  const messages = cargo(target, "build", "--message-format=json-render-diagnostics")
+    .trim()
+    .split("\n");
   return messages.map((line) => JSON.parse(line).executable).findLast(Boolean);
 }
 
 // With an explicit --target, the flags do not reach the build script and the macro.
 function cargo(target: Target, action: string, ...rest: string[]): string {
-  const words = [action, "--release", "--locked", "--bin", name, "--target", target.triple, ...rest];
+  const words = [
+    action,
+    "--release",
+    "--locked",
+    "--bin",
+    name,
+    "--target",
+    target.triple,
+    ...rest,
+  ];
   const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: target.rustflags.join("\x1f") };
   return execFileSync("cargo", words, { ...inside(ROOT), env, maxBuffer: 64 << 20 }).toString();
 }

@@ -15,17 +15,43 @@ const STATIC_RUNTIME = ["-Ctarget-feature=+crt-static"];
 const STATIC_LINUX = [...STATIC_RUNTIME, "-Crelocation-model=static"];
 
 export const TARGETS: Target[] = [
-  { triple: "x86_64-unknown-linux-gnu", os: "linux", cpu: "x64", runner: "ubuntu-24.04", rustflags: STATIC_LINUX },
-  { triple: "aarch64-unknown-linux-gnu", os: "linux", cpu: "arm64", runner: "ubuntu-24.04-arm", rustflags: STATIC_LINUX },
+  {
+    triple: "x86_64-unknown-linux-gnu",
+    os: "linux",
+    cpu: "x64",
+    runner: "ubuntu-24.04",
+    rustflags: STATIC_LINUX,
+  },
+  {
+    triple: "aarch64-unknown-linux-gnu",
+    os: "linux",
+    cpu: "arm64",
+    runner: "ubuntu-24.04-arm",
+    rustflags: STATIC_LINUX,
+  },
   { triple: "aarch64-apple-darwin", os: "darwin", cpu: "arm64", runner: "macos-15", rustflags: [] },
-  { triple: "x86_64-apple-darwin", os: "darwin", cpu: "x64", runner: "macos-15-intel", rustflags: [] },
-  { triple: "x86_64-pc-windows-msvc", os: "win32", cpu: "x64", runner: "windows-2025", rustflags: STATIC_RUNTIME },
+  {
+    triple: "x86_64-apple-darwin",
+    os: "darwin",
+    cpu: "x64",
+    runner: "macos-15-intel",
+    rustflags: [],
+  },
+  {
+    triple: "x86_64-pc-windows-msvc",
+    os: "win32",
+    cpu: "x64",
+    runner: "windows-2025",
+    rustflags: STATIC_RUNTIME,
+  },
 ];
 
 /** The target with this triple, or this machine's. */
 export function findTarget(triple?: string): Target {
   const found = TARGETS.find((target) =>
-    triple ? target.triple === triple : target.os === process.platform && target.cpu === process.arch,
+    triple
+      ? target.triple === triple
+      : target.os === process.platform && target.cpu === process.arch,
   );
   if (found) return found;
   const known = TARGETS.map((target) => target.triple).join(", ");
