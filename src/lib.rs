@@ -16,6 +16,7 @@ mod guard;
 mod lines;
 pub mod log;
 mod private;
+mod serve;
 pub mod system;
 
 pub use created::Created;

@@ -2,7 +2,7 @@
 
 mod batch;
 mod check;
-mod list;
+pub(crate) mod list;
 mod report;
 
 use std::path::PathBuf;
@@ -32,6 +32,8 @@ enum Command {
     Explain(check::Explain),
     /// List the rules and what each one does here
     List(list::List),
+    /// Answer the pi extension over standard input and output. The protocol is private
+    Serve,
 }
 
 /// The options that say which policy applies.
@@ -65,6 +67,7 @@ pub fn run() -> ExitCode {
         Command::Check(check) => check.run(),
         Command::Explain(explain) => explain.run(),
         Command::List(list) => list.run(),
+        Command::Serve => crate::serve::run(),
     };
     outcome.unwrap_or_else(|failure| {
         // A reader that has seen enough, such as `head`, needs no message.
