@@ -48,7 +48,11 @@ export class CloneBuild {
 
   /** The binary, if it was built from the sources that were there when this was first asked. */
   binary(): string | undefined {
-    const path = join(this.prefix, "bin", process.platform === "win32" ? "cmdguard.exe" : "cmdguard");
+    const path = join(
+      this.prefix,
+      "bin",
+      process.platform === "win32" ? "cmdguard.exe" : "cmdguard",
+    );
     this.fingerprint ??= fingerprint(this.clone);
     const built = fs.existsSync(path) && fs.existsSync(this.stamp);
     return built && fs.readFileSync(this.stamp, "utf8") === this.fingerprint ? path : undefined;
@@ -73,12 +77,16 @@ export class CloneBuild {
     fs.mkdirSync(this.prefix, { recursive: true });
     const log = fs.openSync(this.log, "w");
     // Cargo's own locks order the builds of several pi processes.
-    const child = spawn(cargo, ["install", "--locked", "--force", "--path", ".", "--root", this.prefix], {
-      cwd: this.clone,
-      env: { CARGO_TARGET_DIR: join(cache, "cmdguard", "target"), ...process.env },
-      stdio: ["ignore", log, log],
-      windowsHide: true,
-    });
+    const child = spawn(
+      cargo,
+      ["install", "--locked", "--force", "--path", ".", "--root", this.prefix],
+      {
+        cwd: this.clone,
+        env: { CARGO_TARGET_DIR: join(cache, "cmdguard", "target"), ...process.env },
+        stdio: ["ignore", log, log],
+        windowsHide: true,
+      },
+    );
     fs.closeSync(log);
     const [status] = await once(child, "exit");
     if (status !== 0) throw new Error(`cargo failed, and its output is in ${this.log}`);
