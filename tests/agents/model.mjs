@@ -25,13 +25,13 @@ function anthropic(call, id) {
 
 function responses(call, id) {
   const item = call
-    ? { type: "function_call", call_id: id, name: call.tool, arguments: JSON.stringify(call.input) }
+    ? { type: "function_call", id, call_id: id, name: call.tool, arguments: JSON.stringify(call.input) }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text: "done" }] };
   if (typeof call?.input === "string") Object.assign(item, { type: "custom_tool_call", input: call.input });
   return [
     { type: "response.created", response: { id } },
-    { type: "response.output_item.done", item },
-    { type: "response.completed", response: { id } },
+    { type: "response.output_item.done", output_index: 0, item },
+    { type: "response.completed", response: { id, status: "completed", output: [item] } },
   ];
 }
 
