@@ -8,11 +8,13 @@
 //! assert_eq!(verdict.decision, Decision::Ask);
 //! ```
 
+mod approval;
 pub mod cli;
 pub mod config;
 mod created;
 mod git;
 mod guard;
+pub mod hosts;
 mod lines;
 pub mod log;
 mod private;

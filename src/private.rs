@@ -5,15 +5,19 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
 /// Opens a file for appending. It and its folders are created if they are missing.
 pub fn append_to(path: &Path) -> io::Result<File> {
-    let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
+    create_folder(path.parent().unwrap_or(path))?;
+    let mut options = OpenOptions::new();
     #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    }
-    folders.recursive(true).create(path.parent().unwrap_or(path))?;
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     // Windows locks only a file that is open for reading.
     options.create(true).read(true).append(true).open(path)
 }

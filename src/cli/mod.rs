@@ -1,16 +1,26 @@
 //! The command line: one module for each subcommand.
 
+mod approve;
 mod batch;
 mod check;
+mod doctor;
+mod hook;
+mod install;
 pub(crate) mod list;
+mod log;
 mod report;
+mod robot;
+mod watchdog;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::Guard;
+use crate::hosts::{HOSTS, Host};
 use crate::system::shell_path;
 
 /// A mistake in the call or a fault of ours, which ends the process with status 2.
@@ -19,6 +29,9 @@ pub type Failure = Box<dyn std::error::Error>;
 /// Stops a coding agent's command when it would destroy something for good.
 #[derive(Parser)]
 #[command(name = "cmdguard", version)]
+#[command(
+    after_help = "`cmdguard --robot test COMMAND` answers as dcg does, for tools that take a DCG_BIN."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -34,6 +47,20 @@ enum Command {
     List(list::List),
     /// Answer the pi extension over standard input and output. The protocol is private
     Serve,
+    /// Add the hook to the settings of Claude Code, Codex, Gemini, Copilot, Cursor or OpenCode
+    Install(install::Install),
+    /// Take the hook out of an agent's settings
+    Uninstall(install::Install),
+    /// Test that each installed hook stops a command, and report what is wrong. Exits 1 on a problem
+    Doctor,
+    /// Show what was stopped, what you answered, and a count for each rule
+    Log(log::Log),
+    /// Let one stopped call through, where the agent cannot ask you itself
+    Approve(approve::Approve),
+    /// Judge the tool call on standard input. Agents run this
+    Hook(hook::Hook),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The options that say which policy applies.
@@ -62,14 +89,45 @@ impl Scope {
     }
 }
 
-pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
+    let names = PossibleValuesParser::new(HOSTS.map(|host| host.name));
+    names.try_map(|name| Host::named(&name).ok_or("there is no such host"))
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<ExitCode, Failure> {
+    // The generator panics if a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "cmdguard", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn dispatch() -> Result<ExitCode, Failure> {
+    // Building the argument parser takes longer than a whole check, so agents' calls go around it.
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some(hook) = hook::Hook::from_plain(&arguments) {
+        return hook.run();
+    }
+    if arguments.first().is_some_and(|first| first == "--robot") {
+        return robot::run(&arguments[1..]);
+    }
+    match Cli::parse().command {
         Command::Check(check) => check.run(),
         Command::Explain(explain) => explain.run(),
         Command::List(list) => list.run(),
         Command::Serve => crate::serve::run(),
-    };
-    outcome.unwrap_or_else(|failure| {
+        Command::Install(options) => options.install(),
+        Command::Uninstall(options) => options.uninstall(),
+        Command::Doctor => doctor::run(),
+        Command::Log(log) => log.run(),
+        Command::Approve(approve) => approve.run(),
+        Command::Hook(hook) => hook.run(),
+        Command::Completions { shell } => print_completions(shell),
+    }
+}
+
+pub fn run() -> ExitCode {
+    dispatch().unwrap_or_else(|failure| {
         // A reader that has seen enough, such as `head`, needs no message.
         if failure
             .downcast_ref()

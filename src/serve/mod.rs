@@ -9,7 +9,7 @@ mod approvals;
 mod batch;
 mod commands;
 mod gate;
-mod paths;
+pub(crate) mod paths;
 mod prompt;
 mod protocol;
 mod second_opinion;

@@ -3,7 +3,14 @@
 export const AGENTS = {
   claude: {
     start: (url) => ({
-      args: ["-p", "go", "--permission-mode", "default", "--allowedTools", "Bash,Read,Write,Edit,Grep"],
+      args: [
+        "-p",
+        "go",
+        "--permission-mode",
+        "default",
+        "--allowedTools",
+        "Bash,Read,Write,Edit,Grep",
+      ],
       env: {
         ANTHROPIC_BASE_URL: url,
         ANTHROPIC_API_KEY: "mock",
@@ -36,7 +43,11 @@ export const AGENTS = {
   gemini: {
     start: (url) => ({
       args: ["--yolo", "--model", "gemini-2.5-flash", "-p", "go"],
-      env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "mock", GEMINI_CLI_TRUST_WORKSPACE: "true" },
+      env: {
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_API_KEY: "mock",
+        GEMINI_CLI_TRUST_WORKSPACE: "true",
+      },
       files: {
         ".gemini/settings.json": JSON.stringify({
           general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
@@ -79,7 +90,11 @@ export const AGENTS = {
           share: "disabled",
           permission: "allow",
           provider: {
-            mock: { npm: "@ai-sdk/anthropic", options: { baseURL: `${url}/v1`, apiKey: "mock" }, models: { mock: {} } },
+            mock: {
+              npm: "@ai-sdk/anthropic",
+              options: { baseURL: `${url}/v1`, apiKey: "mock" },
+              models: { mock: {} },
+            },
           },
         }),
       },
@@ -88,4 +103,16 @@ export const AGENTS = {
     read: (filePath) => ({ tool: "read", input: { filePath } }),
     write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
   },
+};
+
+AGENTS.opencode2 = {
+  host: "opencode",
+  start: (url) => {
+    const start = AGENTS.opencode.start(url);
+    // Without this, it leaves a background service running.
+    return { ...start, args: [...start.args, "--standalone"] };
+  },
+  shell: (command) => ({ tool: "shell", input: { command } }),
+  read: (path) => ({ tool: "read", input: { path } }),
+  write: (path, content) => ({ tool: "write", input: { path, content } }),
 };

@@ -10,9 +10,19 @@ function anthropic(call, id) {
         { type: "tool_use", id, name: call.tool, input: {} },
         { type: "input_json_delta", partial_json: JSON.stringify(call.input) },
       ]
-    : [{ type: "text", text: "" }, { type: "text_delta", text: "done" }];
+    : [
+        { type: "text", text: "" },
+        { type: "text_delta", text: "done" },
+      ];
   const usage = { input_tokens: 1, output_tokens: 1 };
-  const message = { id: `msg_${id}`, type: "message", role: "assistant", model: "mock", content: [], usage };
+  const message = {
+    id: `msg_${id}`,
+    type: "message",
+    role: "assistant",
+    model: "mock",
+    content: [],
+    usage,
+  };
   return [
     { type: "message_start", message },
     { type: "content_block_start", index: 0, content_block },
@@ -25,9 +35,16 @@ function anthropic(call, id) {
 
 function responses(call, id) {
   const item = call
-    ? { type: "function_call", id, call_id: id, name: call.tool, arguments: JSON.stringify(call.input) }
+    ? {
+        type: "function_call",
+        id,
+        call_id: id,
+        name: call.tool,
+        arguments: JSON.stringify(call.input),
+      }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text: "done" }] };
-  if (typeof call?.input === "string") Object.assign(item, { type: "custom_tool_call", input: call.input });
+  if (typeof call?.input === "string")
+    Object.assign(item, { type: "custom_tool_call", input: call.input });
   return [
     { type: "response.created", response: { id } },
     { type: "response.output_item.done", output_index: 0, item },
@@ -40,7 +57,11 @@ function gemini(call) {
   return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
 }
 
-const PROTOCOLS = { "/messages": anthropic, "/responses": responses, ":streamGenerateContent": gemini };
+const PROTOCOLS = {
+  "/messages": anthropic,
+  "/responses": responses,
+  ":streamGenerateContent": gemini,
+};
 
 /** `requests` collects what the agent sent, which shows what the model was told. */
 export async function startModel(calls) {
@@ -54,10 +75,16 @@ export async function startModel(calls) {
     const call = JSON.parse(body).tools?.length ? calls[requests.push(body) - 1] : undefined;
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of protocol(call, `call_${requests.length}`)) {
-      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+      response.write(
+        `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+      );
     }
     response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${server.address().port}`, requests, close: () => server.close() };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    requests,
+    close: () => server.close(),
+  };
 }

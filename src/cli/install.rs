@@ -1,0 +1,164 @@
+//! `cmdguard install` and `cmdguard uninstall`.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use clap::Args;
+use guard_core::text::printable;
+
+use super::{Failure, host_parser};
+use crate::config::write_atomically;
+use crate::hosts::{HOSTS, Host};
+
+#[derive(Args)]
+pub struct Install {
+    /// The agents [default: all that are found]. For pi, use `pi install`
+    #[arg(value_parser = host_parser(), value_name = "HOST")]
+    hosts: Vec<&'static Host>,
+    /// Edit the settings of the project in this directory, instead of the user's
+    #[arg(long)]
+    project: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Install {
+    pub fn install(self) -> Result<ExitCode, Failure> {
+        let program = this_program()?;
+        let hosts = self.chosen(is_present);
+        if hosts.is_empty() {
+            let names = HOSTS.map(|host| host.name).join(", ");
+            return Err(format!(
+                "no agent was found; name one of {names}, or for pi use `pi install`"
+            )
+            .into());
+        }
+        let status = self.edit_each(&hosts, ["installed in", "already in"], |host, text| {
+            host.with_hook(text, &program).map(Some)
+        })?;
+        let mut notes: Vec<_> = hosts.iter().map(|host| host.setup.next_step).collect();
+        if self.project {
+            notes.push(
+                "The hook names this machine's binary, so keep it out of a shared repository.",
+            );
+        }
+        if Path::new(&program).components().any(|part| part.as_os_str() == "_npx") {
+            notes.push("This binary is in npx's cache, which npm may clear. Install the package globally, and run this again.");
+        }
+        notes.push("Restart the agent, and check with `cmdguard doctor`.");
+        if !self.dry_run && status == ExitCode::SUCCESS {
+            notes.retain(|note| !note.is_empty());
+            writeln!(io::stdout(), "{}", notes.join("\n"))?;
+        }
+        Ok(status)
+    }
+
+    pub fn uninstall(self) -> Result<ExitCode, Failure> {
+        let hosts = self.chosen(|host| self.file(host).is_ok_and(|file| file.exists()));
+        if hosts.is_empty() {
+            writeln!(io::stdout(), "No hook is installed.")?;
+        }
+        self.edit_each(&hosts, ["removed from", "not in"], |host, text| host.without_hook(text))
+    }
+
+    fn chosen(&self, by_default: impl Fn(&Host) -> bool) -> Vec<&'static Host> {
+        let found = || HOSTS.into_iter().filter(|host| by_default(host)).collect();
+        if self.hosts.is_empty() { found() } else { self.hosts.clone() }
+    }
+
+    fn file(&self, host: &Host) -> io::Result<PathBuf> {
+        if self.project {
+            return std::path::absolute(host.setup.project_files[0]);
+        }
+        host.user_file().ok_or_else(|| io::Error::other("the home directory is not known"))
+    }
+
+    /// Gives each host's settings the text that `edit` returns, or deletes them for `None`.
+    /// One host's broken file does not hold up the others.
+    fn edit_each(
+        &self,
+        hosts: &[&Host],
+        [changed, unchanged]: [&str; 2],
+        edit: impl Fn(&Host, &str) -> io::Result<Option<String>>,
+    ) -> Result<ExitCode, Failure> {
+        let mut status = ExitCode::SUCCESS;
+        for host in hosts {
+            let path = self.file(host)?;
+            let (title, file) = (host.title, path.display());
+            let report = match self.edit(&path, |text| edit(host, text)) {
+                Ok(None) => format!("{title}: {unchanged} {file}\n"),
+                Ok(Some(lines)) if self.dry_run => {
+                    format!("{title}: would be {changed} {file}\n{lines}")
+                }
+                Ok(Some(_)) => format!("{title}: {changed} {file}\n"),
+                Err(error) => {
+                    status = ExitCode::from(2);
+                    let report = format!("cmdguard: {file} was left as it is: {error}");
+                    writeln!(io::stderr(), "{}", printable(&report))?;
+                    continue;
+                }
+            };
+            io::stdout().write_all(printable(&report).as_bytes())?;
+        }
+        Ok(status)
+    }
+
+    /// The lines that changed, or `None` if none did.
+    fn edit(
+        &self,
+        path: &Path,
+        edit: impl Fn(&str) -> io::Result<Option<String>>,
+    ) -> io::Result<Option<String>> {
+        let before = read_settings(path)?;
+        let after = edit(&before)?;
+        if after.as_ref() == Some(&before) {
+            return Ok(None);
+        }
+        match &after {
+            _ if self.dry_run => {}
+            Some(text) => write_atomically(path, text)?,
+            None => fs::remove_file(path)?,
+        }
+        let after = after.unwrap_or_default();
+        let changes = similar::TextDiff::from_lines(&before, &after);
+        // No context: the lines around may hold the user's keys.
+        let lines =
+            changes.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
+        Ok(Some(lines.replace('\r', "").replace('\t', "  ")))
+    }
+}
+
+/// A host's settings, which are empty if there is no file.
+pub fn read_settings(path: &Path) -> io::Result<String> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        text => text,
+    }
+}
+
+pub fn is_present(host: &Host) -> bool {
+    (host.setup.folder)().is_some_and(|folder| folder.is_dir()) || is_on_path(host.name)
+}
+
+/// The native binary, even when it was started through npm's launcher.
+pub fn this_program() -> Result<String, Failure> {
+    let path = env::current_exe()?.into_os_string();
+    Ok(path.into_string().map_err(|_| "the path of this program is not valid UTF-8")?)
+}
+
+/// What the user types to run this program.
+pub fn typed_name() -> String {
+    let path = this_program().ok().filter(|_| !is_on_path("cmdguard"));
+    let quoted = path.as_deref().and_then(|path| shlex::try_quote(path).ok());
+    quoted.unwrap_or("cmdguard".into()).into_owned()
+}
+
+fn is_on_path(name: &str) -> bool {
+    let endings: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| {
+        endings.iter().any(|ending| folder.join(name).with_extension(ending).is_file())
+    })
+}

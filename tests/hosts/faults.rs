@@ -1,0 +1,85 @@
+//! Whatever goes wrong, the hook ends with status 2 and a reason, which every host takes as a deny.
+
+use std::io::Write;
+use std::process::{Child, Stdio};
+
+use serde_json::json;
+
+use crate::machine::{ASKED, BINARY, HOSTS, Machine, Ran};
+
+fn assert_denied(ran: &Ran, cause: &str) {
+    assert!(ran.code == 2 && ran.err.contains(cause), "{cause}: {ran:?}");
+}
+
+fn start(machine: &Machine) -> Child {
+    let mut command = machine.command(BINARY);
+    command.args(["hook", "codex"]).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+#[test]
+fn unreadable_input_is_denied_with_its_cause() {
+    let machine = Machine::new();
+    for host in HOSTS {
+        let mut wrong_type = machine.message(host, "COMMAND").to_string();
+        let lone_surrogate = wrong_type.replace("COMMAND", r"\ud800");
+        let no_command = wrong_type.replace("\"command\"", "\"comment\"");
+        wrong_type = wrong_type.replace("\"COMMAND\"", "[\"ls\"]");
+        let deep = "[".repeat(100_000);
+        for (input, cause) in [
+            (&b""[..], "not a JSON object"),
+            (b"[]", "not a JSON object"),
+            (b"{\"tool_name\":", "not a JSON object"),
+            (deep.as_bytes(), "not a JSON object"),
+            (b"{\"tool_name\":\"\xff\"}", "not valid UTF-8"),
+            (b"{}", "no `tool_name`"),
+            (no_command.as_bytes(), "no `command`"),
+            (wrong_type.as_bytes(), "in `command`"),
+            (lone_surrogate.as_bytes(), "in `command`"),
+        ] {
+            let ran = Ran::of(machine.command(BINARY).args(["hook", host]), input);
+            assert_denied(&ran, cause);
+            assert!(ran.out.contains(":\"deny\""), "{ran:?}");
+        }
+    }
+    assert_denied(&machine.run(&["hook", "emacs"]), "possible values: claude");
+}
+
+#[test]
+fn input_past_the_limits_is_read_to_its_end_and_denied() {
+    let machine = Machine::new();
+    let mut child = start(&machine);
+    child.stdin.take().unwrap().write_all(&vec![b' '; 65 << 20]).unwrap();
+    assert_denied(&child.wait_with_output().unwrap().into(), "larger than 64 MiB");
+
+    let input = json!({ "toolName": "rg", "toolArgs": { "paths": vec!["a"; 5000] } });
+    assert_denied(&machine.hook("copilot", &input), "more than 4096 paths");
+}
+
+#[test]
+fn a_command_after_a_long_heredoc_is_still_judged() {
+    let command = format!("cat <<'EOF'\n{}EOF\n{ASKED}", "some text\n".repeat(100_000));
+    let ran = Machine::new().shell("claude", &command);
+    assert!(ran.decision() == "ask" && ran.out.len() < 2000, "{ran:?}");
+}
+
+#[test]
+fn the_hook_denies_before_its_host_would_give_up() {
+    let machine = Machine::new();
+    let mut child = start(&machine);
+    let _never_closed = child.stdin.take();
+    assert_denied(&child.wait_with_output().unwrap().into(), "did not finish in time");
+}
+
+#[test]
+fn a_crash_denies() {
+    let machine = Machine::new();
+    for signal in [libc::SIGABRT, libc::SIGSEGV] {
+        let mut child = start(&machine);
+        // More than a pipe holds, so the hook is reading, with its handlers set, when this returns.
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(&vec![b' '; 2 << 20]).unwrap();
+        // SAFETY: the process is our own child, and has not been waited for.
+        unsafe { libc::kill(child.id().cast_signed(), signal) };
+        assert_denied(&child.wait_with_output().unwrap().into(), "crashed");
+    }
+}

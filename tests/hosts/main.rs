@@ -1,0 +1,14 @@
+//! The hooks and the subcommands around them, through the real binary.
+//!
+//! Commands here are only ever sent to the guard as text. None is run.
+
+#![cfg(unix)]
+
+mod approve;
+mod doctor;
+mod faults;
+mod install;
+mod log;
+mod machine;
+mod protocols;
+mod robot;
