@@ -6,6 +6,7 @@ mod check;
 mod doctor;
 mod hook;
 mod install;
+mod layers;
 pub(crate) mod list;
 mod log;
 mod report;
@@ -45,6 +46,14 @@ enum Command {
     Explain(check::Explain),
     /// List the rules and what each one does here
     List(list::List),
+    /// Show the layers, profiles, rule count, held-back changes and problems
+    Status(layers::Status),
+    /// Report every mistake in the layers, and run the rules' examples. Exits 1 if there is one
+    Validate(layers::Validate),
+    /// Let this project's files, as they are now, loosen the guard
+    Trust(layers::Trust),
+    /// Write a starter configuration file
+    Init(layers::Init),
     /// Answer the pi extension over standard input and output. The protocol is private
     Serve,
     /// Add the hook to the settings of Claude Code, Codex, Gemini, Copilot, Cursor or OpenCode
@@ -115,6 +124,10 @@ fn dispatch() -> Result<ExitCode, Failure> {
         Command::Check(check) => check.run(),
         Command::Explain(explain) => explain.run(),
         Command::List(list) => list.run(),
+        Command::Status(status) => status.run(),
+        Command::Validate(validate) => validate.run(),
+        Command::Trust(trust) => trust.run(),
+        Command::Init(init) => init.run(),
         Command::Serve => crate::serve::run(),
         Command::Install(options) => options.install(),
         Command::Uninstall(options) => options.uninstall(),

@@ -3,79 +3,171 @@
 //! Each function that edits returns a printable message for the user. Call
 //! [`Guard::refresh`](crate::Guard::refresh) afterwards.
 
+mod edit;
+mod find;
+mod layer;
+mod merge;
+mod parse;
+mod problems;
 mod settings;
+pub(crate) mod status;
+mod trust;
 mod write;
 
 use std::io;
-use std::path::PathBuf;
 
-pub use settings::{Headless, Notify, Settings, Subagents};
+pub use edit::{Edit, edit, git_guards, init, write_starter_if_missing};
+pub(crate) use find::Locations;
+pub use find::agent_directory;
+use find::{Found, Survey};
+use guard_core::Policy;
+pub use guard_core::rules::keywords::{Headless, Subagents};
+use guard_core::rules::source::RuleFile;
+use guard_core::rules::{Diagnostic, Source};
+use guard_core::text::excerpt;
+use layer::Layer;
+use merge::{Merge, Note};
+pub use settings::{Notify, Settings};
+pub use trust::{PendingTrust, revoke_trust};
+use trust::{Store, Trust};
 pub use write::{edit_json, edit_json_text, json_input, set_json_key, write_atomically};
 
-use crate::Guard;
+/// About the most problems that are listed for one file.
+const MAX_PROBLEMS: usize = 100;
 
-/// pi's own folder: `PI_CODING_AGENT_DIR`, or `~/.pi/agent`.
-pub fn agent_directory() -> Option<PathBuf> {
-    let configured = std::env::var_os("PI_CODING_AGENT_DIR").map(PathBuf::from);
-    configured.or_else(|| Some(std::env::home_dir()?.join(".pi/agent")))
+/// What a policy was made from.
+pub(crate) struct Layers {
+    pub locations: Locations,
+    survey: Survey,
+    is_settled: bool,
+    /// One for each file of the survey, and then one for the environment.
+    read: Vec<LayerFile>,
+    trust_problem: Option<Diagnostic>,
+    git_guards_off: bool,
 }
 
-/// A change to the managed layer.
-#[derive(Clone, Copy, Debug)]
-pub enum Edit<'a> {
-    Add {
-        id: &'a str,
-        pattern: &'a str,
-    },
-    Remove {
-        id: &'a str,
-    },
-    Update {
-        id: &'a str,
-        pattern: &'a str,
-    },
-    Enable(bool),
-    /// Drops every managed edit.
-    Reset,
+/// A file, and what became of it.
+struct LayerFile {
+    name: String,
+    text: String,
+    is_readable: bool,
+    trust: Trust,
+    disables_git_guards: Option<bool>,
+    /// What trust would change, each worded to follow "The file would".
+    held_back: Vec<String>,
+    mistakes: Vec<Diagnostic>,
+    notes: Vec<Note>,
+    /// Its share of the overlay.
+    packs: Vec<RuleFile>,
 }
 
-pub fn edit(_guard: &Guard, _edit: Edit<'_>) -> io::Result<String> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-/// Project files that would loosen the guard, as they were when they were read.
-#[derive(Clone, Debug)]
-pub struct PendingTrust {
-    summary: String,
-}
-
-impl PendingTrust {
-    /// `None` if nothing is held back.
-    pub fn of(_guard: &Guard) -> Option<Self> {
-        None
+impl Layers {
+    pub fn load(locations: Locations) -> (Policy<'static>, Settings, Self) {
+        let survey = locations.survey();
+        let is_settled = survey.is_settled();
+        let (store, trust_problem) = read_trust(&locations, &survey);
+        let mut merge = Merge::new(locations.home.as_deref(), &survey.root);
+        for found in &survey.files {
+            let mut file = LayerFile::new(found.path.to_string_lossy().into());
+            let layer = file.read(found).unwrap_or_else(|cause| {
+                merge.policy.unreadable.push(excerpt(&cause.to_string(), 500));
+                file.is_readable = false;
+                file.mistakes.push(cause);
+                Layer::default()
+            });
+            match &found.directory {
+                Some(_) if store.is_empty() => file.trust = Trust::Nothing,
+                Some(directory) => {
+                    file.trust = store.trust(&trust::key(directory, &found.path), &file.text)
+                }
+                None => {}
+            }
+            merge.apply(
+                file,
+                layer,
+                found.directory.as_ref().unwrap_or(&survey.root),
+                found.directory.is_some(),
+            );
+        }
+        merge.apply_variables();
+        merge.finish();
+        let Merge { mut policy, settings, files: read, git_guards_off, .. } = merge;
+        policy.guard_paths = locations.guard_paths(&survey);
+        (
+            policy,
+            settings,
+            Self { locations, survey, is_settled, read, trust_problem, git_guards_off },
+        )
     }
 
-    /// What would loosen, for the user to confirm.
-    pub fn summary(&self) -> String {
-        self.summary.clone()
+    pub fn may_have_changed(&self) -> bool {
+        !self.is_settled || self.locations.survey() != self.survey
     }
 
-    /// Trusts the content that the summary showed, whatever the files hold by now.
-    pub fn record(self) -> io::Result<String> {
-        Err(io::ErrorKind::Unsupported.into())
+    /// Whether both were made from the same texts, with the same trust.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let same = |(one, other): (&LayerFile, &LayerFile)| {
+            (&one.name, &one.text, one.trust, &one.mistakes)
+                == (&other.name, &other.text, other.trust, &other.mistakes)
+        };
+        self.read.len() == other.read.len() && self.read.iter().zip(&other.read).all(same)
+    }
+
+    /// A diagnostic for the layer that holds the overlay rule `id`, on the line of `near`.
+    pub fn blame(&self, id: &str, near: &str, message: String) -> Option<Diagnostic> {
+        let holds = |file: &&LayerFile| {
+            file.packs.iter().flat_map(|pack| &pack.rule).any(|rule| rule.id == id)
+        };
+        Some(self.read.iter().find(holds)?.diagnostic(near, message))
+    }
+
+    fn files(&self) -> impl Iterator<Item = (&Found, &LayerFile)> {
+        self.survey.files.iter().zip(&self.read)
     }
 }
 
-/// Turns the project's git guards on or off, or with `None` describes them.
-pub fn git_guards(_guard: &Guard, _on: Option<bool>) -> io::Result<String> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-/// Writes `guard.json` into the agent directory if the user has no layer at all.
-pub fn write_starter_if_missing() -> io::Result<Option<String>> {
-    let Some(path) = agent_directory().map(|agent| agent.join("guard.json")) else {
-        return Ok(None);
+/// A store that cannot be read trusts nothing.
+fn read_trust(locations: &Locations, survey: &Survey) -> (Store, Option<Diagnostic>) {
+    let Some(path) = survey.trust.as_ref().and_then(|_| locations.trust_store()) else {
+        return (Store::default(), None);
     };
-    let written = write::write_new(&path, "{\n  \"defaultMode\": \"confirm\"\n}\n")?;
-    Ok(written.then(|| format!("Wrote {}.", path.display())))
+    match Store::read(&path) {
+        Ok(store) => (store, None),
+        Err(error) => {
+            let file = path.to_string_lossy().into();
+            (Store::default(), Some(Diagnostic { file, line: 1, message: error.to_string() }))
+        }
+    }
+}
+
+impl LayerFile {
+    fn new(name: String) -> Self {
+        Self {
+            name,
+            text: String::new(),
+            is_readable: true,
+            trust: Trust::Everything,
+            disables_git_guards: None,
+            held_back: Vec::new(),
+            mistakes: Vec::new(),
+            notes: Vec::new(),
+            packs: Vec::new(),
+        }
+    }
+
+    fn read(&mut self, found: &Found) -> Result<Layer, Diagnostic> {
+        self.text = found.read().map_err(|cause| self.diagnostic("", cause))?;
+        let (layer, mistakes) = parse::parse(Source { path: &self.name, text: &self.text })?;
+        self.mistakes = mistakes;
+        self.disables_git_guards = layer.disable_git_guards;
+        Ok(layer)
+    }
+}
+
+fn no_home() -> io::Error {
+    io::Error::other("there is no home directory to write to; set HOME")
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,5 +1,7 @@
 //! What the layers say about everything but rules, for the hosts to act on.
 
+use guard_core::rules::keywords::{Headless, Subagents};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// When it is false, a check still applies the `locked` rules.
@@ -21,18 +23,6 @@ pub struct Notify {
     pub min_interval_ms: u64,
     pub max_per_minute: u32,
     pub bell: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Headless {
-    Deny,
-    Allow,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subagents {
-    Guard,
-    Skip,
 }
 
 impl Default for Settings {

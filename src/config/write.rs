@@ -67,14 +67,32 @@ pub(super) fn naming(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
+pub(super) fn read_or_empty(path: &Path) -> io::Result<String> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        read => read.map_err(|error| naming(path, &error)),
+    }
+}
+
+/// Keeps other cmdguard processes from changing `path` while the result lives.
+pub(super) fn lock_beside(path: &Path) -> io::Result<fs::File> {
+    let lock = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let file = fs::File::options()
+            .create(true)
+            .append(true)
+            .read(true)
+            .open(path.with_extension("lock"))?;
+        file.lock().map(|()| file)
+    };
+    lock().map_err(|error| naming(path, &error))
+}
+
 /// Lets `edit` change the top-level object of a JSON file, and says whether the file changed.
 ///
 /// A missing file counts as an empty object. One that cannot be parsed is left alone.
 pub fn edit_json(path: &Path, edit: impl FnOnce(&CstObject) -> io::Result<()>) -> io::Result<bool> {
-    let before = match fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        read => read.map_err(|error| naming(path, &error))?,
-    };
+    let before = read_or_empty(path)?;
     let after = edit_json_text(&before, edit).map_err(|error| naming(path, &error))?;
     if after != before {
         write_atomically(path, &after)?;

@@ -6,8 +6,42 @@
 
 use fancy_regex::{Assertion, Expr};
 
+use super::pattern::{LazyRegex, Undecided, fits_wildcard};
+
 /// The most fixed words that stand in for one regex.
 const MAX_WORDS: usize = 32;
+
+/// A regex that belongs to no ruleset.
+#[derive(Debug)]
+pub struct JsRegex {
+    wildcards: Vec<String>,
+    regex: Option<LazyRegex>,
+}
+
+impl JsRegex {
+    /// Reads `/source/flags` or a plain source. The error is why it is no regex.
+    pub fn new(written: &str) -> Result<Self, String> {
+        Ok(match read_literal(written)? {
+            Reading::Wildcards(wildcards) => Self { wildcards, regex: None },
+            Reading::Regex { source, needles } => {
+                Self { wildcards: Vec::new(), regex: Some(LazyRegex::new(source, needles)) }
+            }
+        })
+    }
+
+    /// Reads and builds the regex, to find every mistake in it.
+    pub fn check(written: &str) -> Result<(), String> {
+        let regex = Self::new(written)?.regex;
+        regex.and_then(|regex| regex.build().as_ref().err().cloned()).map_or(Ok(()), Err)
+    }
+
+    pub fn is_match(&self, text: &str) -> Result<bool, Undecided> {
+        match &self.regex {
+            Some(regex) => regex.is_match(text),
+            None => Ok(self.wildcards.iter().any(|pattern| fits_wildcard(pattern, text))),
+        }
+    }
+}
 
 pub(super) enum Reading {
     /// The regex matches exactly these wildcard patterns.
@@ -100,6 +134,11 @@ fn wildcards(expr: &Expr) -> Option<Vec<String>> {
             Expr::Group(inner) => words(inner)?,
             Expr::Repeat { child, lo: 0, hi: 1, .. } => {
                 [words(child)?, vec![String::new()]].concat()
+            }
+            Expr::Repeat { child, lo: 0, hi: usize::MAX, .. }
+                if matches!(**child, Expr::Any { newline: true, .. }) =>
+            {
+                vec!["*".into()]
             }
             Expr::Alt(choices) => choices.iter().map(words).collect::<Option<Vec<_>>>()?.concat(),
             Expr::Concat(parts) => {

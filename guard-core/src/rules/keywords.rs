@@ -94,6 +94,18 @@ keywords! {
 
     Severity { Low = "low", Medium = "medium", High = "high", Critical = "critical" }
 
+    /// What `guard.json` does with a dangerous command.
+    Mode { Confirm = "confirm", Deny = "deny" }
+
+    /// How an entry of `guard.json` is compared with a command.
+    Fit { Exact = "exact", Prefix = "prefix", Wildcard = "wildcard", Regex = "regex" }
+
+    /// What becomes of an ask when there is nobody to ask.
+    Headless { Allow = "allow", Deny = "deny" }
+
+    /// Whether the guard works inside a subagent's process.
+    Subagents { Skip = "skip", Guard = "guard" }
+
     /// What a session counts a command as.
     Mark { Validation = "validation", RiskyGit = "risky-git", StateChange = "state-change" }
 

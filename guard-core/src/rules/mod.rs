@@ -15,5 +15,6 @@ pub mod source;
 pub mod tables;
 
 pub use compile::{Compiled, Target, compile};
+pub use js_regex::JsRegex;
 pub use source::{Diagnostic, Source, Unit};
 pub use tables::Ruleset;

@@ -53,6 +53,17 @@ impl LazyRegex {
         Self { source, needles, built: OnceLock::new() }
     }
 
+    pub(super) fn is_match(&self, word: &str) -> Result<bool, Undecided> {
+        if !self.needles.occur_in(word) {
+            return Ok(false);
+        }
+        match self.build() {
+            Ok(regex) => regex.is_match(word.as_bytes()).map_err(|_| Undecided),
+            // Reported by `Compiled::check_regexes`, and disabled.
+            Err(_) => Ok(false),
+        }
+    }
+
     pub(super) fn build(&self) -> &Result<Regex, String> {
         self.built.get_or_init(|| {
             let mut builder = RegexBuilder::new(&self.source);
@@ -77,12 +88,7 @@ impl Regexes {
                     dfa.try_search_fwd(&Input::new(word).earliest(true)).map_err(|_| Undecided)?;
                 Ok(found.is_some())
             }
-            Self::Built(regexes) if !regexes[position].needles.occur_in(word) => Ok(false),
-            Self::Built(regexes) => match regexes[position].build() {
-                Ok(regex) => regex.is_match(word.as_bytes()).map_err(|_| Undecided),
-                // Reported by `Compiled::check_regexes`, and disabled.
-                Err(_) => Ok(false),
-            },
+            Self::Built(regexes) => regexes[position].is_match(word),
         }
     }
 }
