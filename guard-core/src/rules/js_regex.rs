@@ -6,6 +6,7 @@
 
 use fancy_regex::{Assertion, Expr};
 
+use super::js_syntax::{Flags, translate};
 use super::pattern::{LazyRegex, Undecided, fits_wildcard};
 
 /// The most fixed words that stand in for one regex.
@@ -54,20 +55,30 @@ pub(super) enum Reading {
 
 /// Reads `/source/flags` or a plain source.
 pub(super) fn read_literal(written: &str) -> Result<Reading, String> {
+    // Only these flags, each once, so that `/dev/sd` and `/usr/sys` stay plain sources.
+    let are_flags = |flags: &str| {
+        flags.chars().all(|flag| "gimsuy".contains(flag) && flags.matches(flag).count() == 1)
+    };
     let literal = written.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
-    match literal.filter(|(source, flags)| {
-        !source.is_empty() && flags.chars().all(|flag| "dgimsuvy".contains(flag))
-    }) {
-        Some((source, flags)) => {
-            let kept: String = flags.chars().filter(|flag| "ims".contains(*flag)).collect();
-            read(&if kept.is_empty() { source.to_owned() } else { format!("(?{kept}){source}") })
-        }
-        None => read(written),
+    let (source, flags) = literal
+        .filter(|(source, flags)| !source.is_empty() && are_flags(flags))
+        .unwrap_or((written, ""));
+    let [ignore_case, dot_all, unicode] = ['i', 's', 'u'].map(|flag| flags.contains(flag));
+    let dot_all = dot_all || source.starts_with("(?s)");
+    let mut source = translate(source, Flags { ignore_case, dot_all, unicode, bytewise: false })?;
+    let kept: String = flags.chars().filter(|flag| "ims".contains(*flag)).collect();
+    if !kept.is_empty() {
+        source = format!("(?{kept}){source}");
     }
+    inspect(source)
 }
 
+/// Reads the source of a `re:` pattern.
 pub(super) fn read(source: &str) -> Result<Reading, String> {
-    let source = translate(source);
+    inspect(translate(source, Flags { bytewise: true, ..Flags::default() })?)
+}
+
+fn inspect(source: String) -> Result<Reading, String> {
     let tree = Expr::parse_tree(&source).map_err(|error| match error {
         fancy_regex::Error::ParseError(_, cause) => cause.to_string(),
         other => other.to_string(),
@@ -76,48 +87,6 @@ pub(super) fn read(source: &str) -> Result<Reading, String> {
         Some(patterns) => Reading::Wildcards(patterns),
         None => Reading::Regex { needles: Needles(needles(&tree.expr)), source },
     })
-}
-
-/// Respells what JavaScript takes literally and Rust's regexes do not.
-fn translate(source: &str) -> String {
-    let mut translated = String::with_capacity(source.len());
-    let mut in_class = false;
-    let mut rest = source;
-    while let Some(next) = rest.chars().next() {
-        let (spelling, length) = match next {
-            '\\' => match rest[1..].chars().next() {
-                Some(letter)
-                    if "<>".contains(letter)
-                        || letter.is_alphabetic() && !"bBdDfknrsStuvwWxpP".contains(letter) =>
-                {
-                    (&rest[1..1 + letter.len_utf8()], 1 + letter.len_utf8())
-                }
-                escaped => {
-                    let length = 1 + escaped.map_or(0, char::len_utf8);
-                    (&rest[..length], length)
-                }
-            },
-            '[' if in_class => (r"\[", 1),
-            '[' if rest.starts_with("[^]") => (r"[\s\S]", 3),
-            '&' if in_class => (r"\&", 1),
-            '~' if in_class => (r"\~", 1),
-            '{' if !in_class && !starts_with_count(&rest[1..]) => (r"\{", 1),
-            _ => {
-                in_class = next == '[' || in_class && next != ']';
-                (&rest[..next.len_utf8()], next.len_utf8())
-            }
-        };
-        translated.push_str(spelling);
-        rest = &rest[length..];
-    }
-    translated
-}
-
-fn starts_with_count(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_digit())
-        && text
-            .trim_start_matches(|next: char| next.is_ascii_digit() || next == ',')
-            .starts_with('}')
 }
 
 fn wildcards(expr: &Expr) -> Option<Vec<String>> {

@@ -8,6 +8,7 @@ mod compile;
 #[cfg(feature = "embed")]
 pub mod embed;
 mod js_regex;
+mod js_syntax;
 pub mod keywords;
 pub mod model;
 pub mod pattern;
