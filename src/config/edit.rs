@@ -21,6 +21,9 @@ use super::write::{BYTE_ORDER_MARK, lock_beside, naming, write_new};
 use super::{edit_json, edit_json_text, json_input, no_home, set_json_key, write_atomically};
 use crate::{Guard, RULES};
 
+/// What `guard.json` holds until the user edits it.
+pub const STARTER: &str =
+    "{\n  \"defaultMode\": \"confirm\",\n  \"headless\": \"deny\",\n  \"rules\": []\n}\n";
 const SCHEMA_FILE: &str = "rules.schema.json";
 
 /// A change to the managed layer.
@@ -232,8 +235,6 @@ fn describe_git_guards(guard: &Guard, path: &Path) -> String {
 
 /// Writes `guard.json` into the agent directory if the user has no layer of their own.
 pub fn write_starter_if_missing() -> io::Result<Option<String>> {
-    const STARTER: &str =
-        "{\n  \"defaultMode\": \"confirm\",\n  \"headless\": \"deny\",\n  \"rules\": []\n}\n";
     let locations = Locations::of_process("/");
     let files = locations.survey().files;
     let has_layer = files.iter().any(|file| matches!(file.origin, Origin::User | Origin::Explicit));

@@ -19,7 +19,7 @@ use std::io;
 pub use edit::{Edit, edit, git_guards, init, write_starter_if_missing};
 pub(crate) use find::Locations;
 pub use find::agent_directory;
-use find::{Found, Survey};
+use find::{Found, Origin, Survey};
 use guard_core::Policy;
 pub use guard_core::rules::keywords::{Headless, Subagents};
 use guard_core::rules::source::RuleFile;
@@ -157,6 +157,10 @@ impl LayerFile {
 
     fn read(&mut self, found: &Found) -> Result<Layer, Diagnostic> {
         self.text = found.read().map_err(|cause| self.diagnostic("", cause))?;
+        // We wrote it, so it must not override what the user writes in an earlier file.
+        if found.origin == Origin::User && self.text == edit::STARTER {
+            return Ok(Layer::default());
+        }
         let (layer, mistakes) = parse::parse(Source { path: &self.name, text: &self.text })?;
         self.mistakes = mistakes;
         self.disables_git_guards = layer.disable_git_guards;
