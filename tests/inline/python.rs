@@ -20,6 +20,7 @@ fn calls_are_reported_with_their_target() {
         ("subprocess.run([sys.executable, '-m', 'pip'])", "run python3,-m,pip"),
         ("c = ['rm']; c.append('-r'); c += ['a']; subprocess.call(c + ['b'])", "run rm,-r,a,b"),
         ("subprocess.run(['git', *['clean', '-f'], x])", "run git,clean,-f,…"),
+        ("subprocess.run(['bash', '-s'], input='rm a', text=True)", "sh echo 'rm a' | 'bash' '-s'"),
         ("os.execvp('rm', ['rm', 'a'])", "run rm,a"),
     ]);
 }
@@ -76,6 +77,8 @@ fn strings_and_paths_are_evaluated() {
         ("os.remove(sys.argv[1])\nfor a in sys.argv[2:]: os.remove(a)", "delete one; delete two"),
         ("d = tempfile.mkdtemp(prefix='x'); shutil.rmtree(d)", "delete -r /tmp/§"),
         ("with tempfile.TemporaryDirectory() as d:\n  os.remove(d + '/a')", "delete /tmp/§/a"),
+        ("p = Path('d/a.txt'); p.with_suffix('.tmp').replace(p.with_name('b'))", "move d/a.tmp d/b"),
+        ("fd, p = tempfile.mkstemp(); os.remove(p)", "delete /tmp/§"),
         ("c = {'out': 'dist', 'in': 'src'}; shutil.rmtree(c['out'])", "delete -r dist"),
         ("a, b = 'x', 'y'\np: str = b\nos.remove(p)", "delete y"),
         ("os.remove('a' if c else 'b')", "delete a; delete b"),
@@ -116,6 +119,16 @@ fn loops_give_lists_and_patterns() {
         ("for f in os.listdir():\n  if not f.endswith('.py'): os.remove(f)", "delete glob *"),
         ("for f in os.listdir():\n  if f.endswith('.o') or old(f): os.remove(f)", "delete glob *"),
         ("for f in os.listdir():\n  if f.endswith('.o'): continue\n  os.remove(f)", "delete glob *"),
+        ("for d in os.listdir():\n  if d == 'dist' or d in ('a', 'b'): os.rmdir(d)", "delete dist; delete a; delete b"),
+        ("for d in os.listdir():\n  if d != 'src': os.rmdir(d)", "delete glob *"),
+        ("for d in os.listdir():\n  if d not in ['src']: os.rmdir(d)", "delete glob *"),
+        ("for d in os.listdir():\n  if d == 'src': pass\n  else: os.rmdir(d)", "delete glob *"),
+        ("for p in Path('d').iterdir():\n  if p.is_file() and p.suffix == '.o': p.unlink()", "delete glob d/*.o"),
+        ("for p in Path('d').iterdir():\n  if p.name.startswith('tmp'): p.unlink()", "delete glob d/tmp*"),
+        ("for p in Path('d').iterdir():\n  if p.stem.endswith('x'): p.unlink()", "delete glob d/*"),
+        ("for f in os.listdir():\n  if not f.endswith('.o'):\n    continue\n  os.remove(f)", "delete glob *.o"),
+        ("for f in os.listdir():\n  if a: pass\n  elif not f.endswith('.o'): continue\n  os.remove(f)", "delete glob *"),
+        ("for p, s in {'a': 'x'}.items(): os.remove(p)\nfor i, p in enumerate(['b']): os.remove(p)", "delete a; delete b"),
         ("list(map(os.remove, ['a', 'b']))", "delete a; delete b"),
         ("for f in glob.glob('d/*'): subprocess.run(['rm', f])", "run rm,d/…"),
         ("os.remove('*.log')", "delete *.log"),
@@ -133,6 +146,9 @@ fn a_write_is_empty_only_when_that_is_plain() {
         ("open('a', 'w').close(); open('b', 'w'); open('c', 'w').write('')", "empty a; empty b; empty c"),
         ("with open('a', 'w') as f: pass", "empty a"),
         ("p = Path('a'); p.write_text(p.read_text()); p.write_text('')", "read a; write a; empty a"),
+        ("with open('a', 'r+') as f:\n  f.truncate(0)\nprint(1)", "empty a"),
+        ("f = open('a', 'r+'); f.truncate(0); f.write(s)", "write a"),
+        ("s = ''; Path('a').write_text(s)", "write a"),
         ("open(x).read()", ""),
     ]);
 }

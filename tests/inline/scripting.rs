@@ -39,6 +39,8 @@ fn ruby() {
         ("(Pathname.new('a') + 'b').rmtree", "delete -r a/b"),
         ("File.write('a', s); File.write('b', ''); File.open('c', 'w') { |f| f.puts 1 }; File.open('d', 'w') {}", "write a; empty b; write c; empty d"),
         ("system <<~SH\nrm a\nSH\nputs \"#{File.delete 'b'}\"", "sh rm a\n; delete b"),
+        ("Dir['*'].each { |f| unless f.end_with?('.rb') then File.delete f end }", "delete glob *"),
+        ("x = ?'; system 'ls'", "sh ls"),
         ("eval(STDIN.read)", "eval ↓"),
         ("h.delete(:a); a.delete 'x'; puts 'system(\"a\") #{`b`}' # `c`", ""),
         ("x = { system: 1, exec: :system }; conn.exec('a'); puts s =~ /`/", ""),

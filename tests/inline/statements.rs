@@ -23,6 +23,7 @@ fn statements_inside_others_stand_alone() {
         ("with d as (select 1 where a) delete from t", "WITH D AS ( ) DELETE FROM T; SELECT ? WHERE A; DELETE FROM T"),
         ("do $$ begin truncate t; end $$", "DO ?; BEGIN TRUNCATE T; TRUNCATE T; END"),
         ("execute 'drop table ' || name", "EXECUTE ? || NAME; DROP TABLE …"),
+        ("select 'drop table ' || n from t \\gexec", "SELECT ? || N FROM T; DROP TABLE …"),
         ("explain analyze delete from t", "EXPLAIN ANALYZE DELETE FROM T; DELETE FROM T"),
         ("explain delete from t", "EXPLAIN DELETE FROM T"),
         ("/*!50000 drop table t */", "DROP TABLE T"),
@@ -44,6 +45,8 @@ fn no_dialect_hides_a_statement() {
         ("/* /* */ drop table t", "DROP TABLE T"),
         ("update t set a = 'C:\\' where b", "UPDATE T SET A = ? WHERE B"),
         ("update t set a = b #> '{c}' where d", "UPDATE T SET A = B #> ? WHERE D"),
+        ("copy t from stdin;\n1\tit's\n\\.\ndrop table t; select ''", "COPY T; DROP TABLE T; SELECT ?; COPY T FROM STDIN"),
+        ("delete from #t where a", "DELETE FROM # T WHERE A"),
         ("select (1; drop table t", "SELECT ( ? ); DROP TABLE T"),
         ("drop table t '", "DROP TABLE T ?"),
     ]);

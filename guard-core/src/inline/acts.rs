@@ -10,6 +10,8 @@ use crate::{hole, path, text};
 
 /// How many tokens may stand between opening a file and closing it with no room for a write.
 const IDLE_TOKENS: usize = 4;
+/// The owner of calls that empty an open file.
+const FILE_OWNER: &str = "<file>";
 
 impl<'a> Machine<'_, 'a> {
     /// Every text in `value` and in the lists that it may be.
@@ -47,7 +49,9 @@ impl<'a> Machine<'_, 'a> {
                     .any(|item| matches!(item.value, Value::Name(flag) if flag.contains("append")));
             if appends {
                 kind = EffectKind::Append;
-            } else if self.argument(call, call.callable.with) == Some(Value::Text("")) {
+            } else if self.argument(call, call.callable.with) == Some(Value::Text(""))
+                && self.has_empty_literal(call)
+            {
                 kind = EffectKind::Empty;
             }
         }
@@ -57,6 +61,15 @@ impl<'a> Machine<'_, 'a> {
         let recursive = self.is_recursive(call);
         self.touch(kind, target, recursive);
         UNKNOWN
+    }
+
+    /// A variable that seems empty may be filled in a way that was not followed.
+    fn has_empty_literal(&mut self, call: &Call<'_, 'a>) -> bool {
+        let written = call.start.min(self.at)..self.at;
+        self.spend(written.len())
+            && self.tokens[written]
+                .iter()
+                .any(|token| token.kind == Kind::Literal(Span::Text) && token.text.is_empty())
     }
 
     fn read(&mut self, source: Value<'a>) -> Value<'a> {
@@ -86,6 +99,7 @@ impl<'a> Machine<'_, 'a> {
             let letters = mode.split(':').next().unwrap_or_default();
             let kind = match letters {
                 _ if letters.contains('x') => EffectKind::Create,
+                _ if letters.contains(['w', 'a', '+']) && self.is_truncated() => EffectKind::Empty,
                 _ if letters.contains('a') => EffectKind::Append,
                 _ if letters.contains('w') && self.stays_empty(call) => EffectKind::Empty,
                 _ if letters.contains(['w', '+', 'c']) || !hole::is_known(letters) => {
@@ -99,6 +113,22 @@ impl<'a> Machine<'_, 'a> {
             self.touch(kind, target, false);
         }
         content
+    }
+
+    /// Whether the next call after opening a file empties it, and no write follows.
+    fn is_truncated(&self) -> bool {
+        let after = &self.tokens[self.at..];
+        let Some(group) =
+            after.iter().take(2 * IDLE_TOKENS).position(|token| token.opens(Bracket::Round))
+        else {
+            return false;
+        };
+        let later = after.iter().skip(group + after[group].width as usize).take(2 * IDLE_TOKENS);
+        let mut until_closed = later
+            .take_while(|token| !token.is(Role::Close) && token.kind != Kind::Close(Bracket::Body));
+        group > 0
+            && self.grammar.callable(FILE_OWNER, after[group - 1].text).is_some()
+            && !until_closed.any(|token| token.opens(Bracket::Round))
     }
 
     /// Whether the file that was just opened is plainly closed or dropped with nothing written to it.
@@ -181,12 +211,17 @@ impl<'a> Machine<'_, 'a> {
                     },
                     _ => printed,
                 };
-                let command = self.combine(&[input, target], |machine, row| {
-                    text::concat(&["echo ", machine.quoted(row[0]), " | ", row[1]], machine.arena)
-                });
+                let command = self.piped(input, target);
                 self.shell(command, Value::Text(""));
             }
         }
+    }
+
+    /// A command line that gives `input` to `command`.
+    fn piped(&mut self, input: Value<'a>, command: Value<'a>) -> Value<'a> {
+        self.combine(&[input, command], |machine, row| {
+            text::concat(&["echo ", machine.quoted(row[0]), " | ", row[1]], machine.arena)
+        })
     }
 
     /// The directory that a call's options name, or empty text.
@@ -216,11 +251,23 @@ impl<'a> Machine<'_, 'a> {
         let directory = self.directory(call);
         let shell_options = self.grammar.rules.strings(self.grammar.language.shell_options);
         let through_shell = self.option(call, shell_options).is_some();
+        let input =
+            self.option(call, self.grammar.rules.strings(self.grammar.language.input_options));
+        let is_line = through_shell || !direct && matches!(words[..], [Value::Text(_)]);
         for &first in { words[0] }.choices() {
             words[0] = first;
-            if through_shell {
-                let list = self.list(words.iter().copied());
+            if through_shell || input.is_some() {
+                let mut list = self.list(words.iter().copied());
+                if !is_line {
+                    let quoted: Vec<_> = self
+                        .flatten(list)
+                        .into_iter()
+                        .map(|word| self.map_texts(word, |machine, word| machine.quoted(word)))
+                        .collect();
+                    list = self.list(quoted);
+                }
                 let line = self.glue(list, Value::Text(" "));
+                let line = input.map_or(line, |input| self.piped(input, line));
                 self.shell(line, directory);
             } else {
                 self.run_words(&words, directory, direct);

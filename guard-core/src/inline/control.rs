@@ -86,10 +86,13 @@ impl<'a> Machine<'_, 'a> {
         self.at += 1;
         if word.is(Role::Loop) {
             self.repeated(|machine| {
-                machine.scoped(false, |machine| machine.guarded(starts_loop(&word)))
+                machine.scoped(false, |machine| machine.guarded(word, &mut Value::Nothing))
             })
         } else if word.is(Role::Branch) {
-            self.scoped(false, |machine| machine.guarded(false))
+            let mut afterwards = UNKNOWN;
+            let value = self.scoped(false, |machine| machine.guarded(word, &mut afterwards));
+            self.assume(afterwards);
+            value
         } else if word.is(Role::Class) {
             self.class()
         } else {
@@ -106,8 +109,9 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    /// The header and the body of a branch or a loop.
-    fn guarded(&mut self, iterates: bool) -> Value<'a> {
+    /// The header and the body of a branch or a loop. `afterwards` gets what holds once the body has left.
+    fn guarded(&mut self, word: Token<'a>, afterwards: &mut Value<'a>) -> Value<'a> {
+        let (iterates, header_start) = (starts_loop(&word), self.at);
         let has_braces =
             !self.grammar.has(Habit::Indentation) && !self.grammar.has(Habit::WordBlocks);
         while iterates && (self.eat(Role::Filler) || self.eat(Role::Declare)) {}
@@ -122,7 +126,14 @@ impl<'a> Machine<'_, 'a> {
             self.up_to(header_end, Self::loop_header);
         } else {
             let condition = self.up_to(header_end, Self::expressions);
+            let condition = if word.is(Role::Not) { self.negated(condition) } else { condition };
             self.assume(condition);
+            // A later link of a chain is not always reached.
+            let is_first =
+                word.text == "if" && !self.tokens[header_start.saturating_sub(2)].is(Role::Branch);
+            if is_first && matches!(condition, Value::Test(_)) && self.at_exit() {
+                *afterwards = self.negated(condition);
+            }
         }
         if has_braces && self.peek().kind == Kind::End && self.peek().text == "\n" {
             self.at += 1;
@@ -138,12 +149,6 @@ impl<'a> Machine<'_, 'a> {
             Value::Nothing
         } else {
             self.statement()
-        }
-    }
-
-    fn assume(&mut self, condition: Value<'a>) {
-        if let Value::Test(&(key, value)) = condition {
-            self.set(key, value, Binding::Local);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Operators, assignments, literals and lists of items.
 
+use super::conditions::Part;
 use super::machine::Machine;
 use super::names::Binding;
 use super::strings::mark_wildcards;
@@ -141,9 +142,10 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn binary(&mut self, outer: Level) -> Value<'a> {
+        let start = self.at;
         let mut left = self.operand();
         while let Some(level) = self.level(self.peek()).filter(|&level| level > outer) {
-            let operator = self.peek();
+            let (operator, subject) = (self.peek(), (start, self.at));
             self.at += usize::from(!self.at_operand());
             if operator.is(Role::As) {
                 self.bind(left, Binding::Certain);
@@ -157,9 +159,12 @@ impl<'a> Machine<'_, 'a> {
             }
             let right = self.binary(level);
             left = match level {
-                Level::Or if matches!(left, Value::Test(_)) => UNKNOWN,
+                Level::Or | Level::And
+                    if matches!((left, right), (Value::Test(_), _) | (_, Value::Test(_))) =>
+                {
+                    self.joined_tests(left, right, level == Level::And)
+                }
                 Level::Or => self.either([left, right]),
-                Level::And if matches!(left, Value::Test(_)) => left,
                 Level::And => right,
                 Level::Concat if self.grammar.has(Habit::Juxtaposition) => {
                     self.concat(&[left, right])
@@ -167,6 +172,12 @@ impl<'a> Machine<'_, 'a> {
                 Level::Concat => self.add(left, right),
                 Level::Product => self.product(operator.text, left, right),
                 _ if operator.is(Role::Push) => self.push(left, &[right]),
+                _ if matches!(operator.text, "==" | "===" | "!=" | "!==")
+                    || operator.is(Role::In) && matches!(right, Value::List(_)) =>
+                {
+                    let equal = self.test(subject, left, Part::Whole, right);
+                    if operator.text.starts_with('!') { self.negated(equal) } else { equal }
+                }
                 _ => Value::derived([left, right]),
             };
         }
@@ -195,11 +206,12 @@ impl<'a> Machine<'_, 'a> {
 
     fn operand(&mut self) -> Value<'a> {
         let start = self.at;
-        let (mut declared, mut negated) = (false, false);
+        let (mut declared, mut operators) = (false, 0);
         loop {
             let (token, next) = (self.peek(), self.peek_second());
-            let is_prefix =
-                token.is_any(&[Role::Filler, Role::Declare, Role::Not]) && !next.is(Role::Assign);
+            let is_prefix = token.is_any(&[Role::Filler, Role::Declare, Role::Not])
+                && !token.is(Role::Branch)
+                && !next.is(Role::Assign);
             if token.is_symbol(":") && next.kind == Kind::Word && !next.spaced {
                 self.at += 2;
                 return Value::Text(next.text);
@@ -207,7 +219,7 @@ impl<'a> Machine<'_, 'a> {
                 || token.kind == Kind::Symbol && !token.is_any(&[Role::Otherwise, Role::Key])
             {
                 declared |= token.is(Role::Declare);
-                negated |= !token.is_any(&[Role::Filler, Role::Declare]);
+                operators += usize::from(!token.is_any(&[Role::Filler, Role::Declare]));
                 self.at += 1;
             } else {
                 break;
@@ -218,7 +230,11 @@ impl<'a> Machine<'_, 'a> {
             None if self.at_control() => self.deeper(Self::control),
             None => self.chain(),
         };
-        if negated { UNKNOWN } else { value }
+        match operators {
+            0 => value,
+            1 if self.token(start).is(Role::Not) => self.negated(value),
+            _ => UNKNOWN,
+        }
     }
 
     fn assignment(&mut self, start: usize, declared: bool) -> Option<Value<'a>> {

@@ -1,9 +1,10 @@
 //! The listed calls that give a value: strings, paths, lists and what the process knows of itself.
 
+use super::conditions::Part;
 use super::machine::Machine;
-use super::strings::{STAR, STARS, mark_wildcards};
+use super::strings::{STAR, STARS};
 use super::value::{Item, UNKNOWN, Value};
-use crate::rules::keywords::Operation;
+use crate::rules::keywords::{Operation, Role};
 use crate::rules::model::{Argument, Callable, Does, Recursive, Slot};
 use crate::{hole, path};
 
@@ -176,13 +177,16 @@ impl<'a> Machine<'_, 'a> {
             Operation::Home => self.concat(&[context.home, text].map(Value::Text)),
             Operation::Cwd => Value::Text(context.cwd),
             Operation::Temporary => Value::Text(context.temporary),
-            Operation::Scratch => match with {
-                Some(prefix) => self.concat(&[prefix, Value::Text(hole::NAME)]),
-                None => self.join_paths(
-                    &[given.unwrap_or(Value::Text(context.temporary)), Value::Text(hole::NAME)],
-                    false,
-                ),
-            },
+            Operation::Scratch => {
+                let prefix = with.unwrap_or_else(|| {
+                    self.concat(&[
+                        given.unwrap_or(Value::Text(context.temporary)),
+                        Value::Text("/"),
+                    ])
+                });
+                let path = self.concat(&[prefix, Value::Text(hole::NAME)]);
+                if text == "pair" { self.list([UNKNOWN, path]) } else { path }
+            }
             Operation::Script if context.file.is_empty() => UNKNOWN,
             Operation::Script => Value::Text(context.file),
             Operation::ScriptFolder if context.file.is_empty() => Value::Text(context.cwd),
@@ -233,142 +237,35 @@ impl<'a> Machine<'_, 'a> {
                 self.each(call, of, with, operation == Operation::Filter)
             }
             Operation::StartsWith | Operation::EndsWith => {
-                let (Some(key), Some(affixes)) = (self.receiver_variable(call.start), with) else {
-                    return UNKNOWN;
+                let part = if operation == Operation::EndsWith { Part::End } else { Part::Start };
+                let length = if self.token(call.start + 3).is(Role::Member) { 3 } else { 1 };
+                let group = call.start + length + 2;
+                let is_direct = group + self.token(group).width as usize >= self.at;
+                match with.filter(|_| is_direct) {
+                    Some(wanted) => self.test((call.start, call.start + length), of, part, wanted),
+                    None => UNKNOWN,
+                }
+            }
+            Operation::Extension => Value::Extension(self.arena.alloc(of)),
+            Operation::Sibling => self.combine(&[of, with.unwrap_or(UNKNOWN)], |machine, row| {
+                machine.sibling(row[0], row[1], text == "suffix")
+            }),
+            Operation::Pairs => {
+                let Value::List(list) = of else { return Value::derived([of]) };
+                let pair = |item: Item<'a>| {
+                    [
+                        if item.key.is_empty() {
+                            Value::Number(hole::NAME)
+                        } else {
+                            Value::Text(item.key)
+                        },
+                        item.value,
+                    ]
                 };
-                let parts = [of, self.element(affixes)];
-                let at_end = operation == Operation::EndsWith;
-                let narrowed =
-                    self.combine(&parts, |machine, row| machine.narrowed(row[0], row[1], at_end));
-                Value::Test(self.arena.alloc((key, narrowed)))
+                let pairs: Vec<_> =
+                    self.items_of(list).into_iter().map(|item| self.list(pair(item))).collect();
+                self.list(pairs)
             }
-        }
-    }
-
-    /// `layout` lists what stands before the arguments: `program`, `file`, or `file?` if there is one.
-    fn script_arguments(&mut self, layout: &str) -> Value<'a> {
-        if let (Some(shifted), "") = (self.arguments, layout) {
-            return shifted;
-        }
-        let file = self.context.file;
-        let before = layout.split_whitespace().filter(|&part| part != "file?" || !file.is_empty());
-        let before =
-            before.map(|part| if part == "program" || file.is_empty() { hole::ANY } else { file });
-        let list = self.list(before.chain(self.context.arguments.iter().copied()).map(Value::Text));
-        if layout.is_empty() {
-            self.arguments = Some(list);
-        }
-        list
-    }
-
-    /// Takes the first element off a list; by default, off the function's or the script's arguments.
-    fn shift(&mut self, given: Option<Value<'a>>) -> Value<'a> {
-        let list = given.or_else(|| self.names.get(self.topic()?));
-        match list.unwrap_or_else(|| self.script_arguments("")) {
-            list if self.in_loop && given.is_some() => self.element(list),
-            Value::List(list)
-                if !self.lists[list].is_empty() && self.spend(self.lists[list].len()) =>
-            {
-                self.lists[list].remove(0).value
-            }
-            _ => UNKNOWN,
-        }
-    }
-
-    /// The files that match `of`, `text` and `with`, joined as a path. A receiver is a folder, not a pattern.
-    fn glob(
-        &mut self,
-        call: &Call<'_, 'a>,
-        of: Option<Value<'a>>,
-        with: Option<Value<'a>>,
-        text: &'a str,
-    ) -> Value<'a> {
-        let directory = self.directory(call);
-        let mut mark = |value: Value<'a>| {
-            let value = self.element(value);
-            self.map_texts(value, |machine, pattern| {
-                machine.arena.alloc_str(&mark_wildcards(machine.expand_home(pattern)))
-            })
-        };
-        let of = of.unwrap_or(Value::Text("."));
-        let parts = match (with, text) {
-            (None, "") => vec![directory, mark(of)],
-            (None, _) => vec![of, mark(Value::Text(text))],
-            (Some(with), "") => vec![of, mark(with)],
-            (Some(with), _) => vec![of, mark(Value::Text(text)), mark(with)],
-        };
-        let pattern = self.join_paths(&parts, true);
-        let pattern = if call.callable.path { self.as_path(pattern) } else { pattern };
-        self.list([pattern])
-    }
-
-    /// Hands each element to a function, and gives the results or the elements that it keeps.
-    fn each(
-        &mut self,
-        call: &Call<'_, 'a>,
-        source: Value<'a>,
-        callback: Option<Value<'a>>,
-        keeps: bool,
-    ) -> Value<'a> {
-        let Some(callback) = callback else { return source };
-        let is_list = source.choices().iter().any(|choice| matches!(choice, Value::List(_)));
-        let hands_over_whole = !call.callable.text.is_empty();
-        let element = if hands_over_whole { source } else { self.element(source) };
-        let result = self.repeated(|machine| match callback {
-            // PHP names a function by a string, and Ruby a method by a symbol.
-            Value::Text(name) if let Some(callable) = machine.method(element, name) => machine
-                .perform(&Call { callable, receiver: element, arguments: &[], start: call.start }),
-            Value::Text(name) => {
-                machine.call_value(Value::Name(name), &[element.into()], call.start)
-            }
-            _ => machine.call_value(callback, &[element.into()], call.start),
-        });
-        match result {
-            Value::Test(&(_, narrowed)) if keeps => self.list([narrowed]),
-            _ if keeps => source,
-            _ if is_list && !hands_over_whole => self.list([result]),
-            _ => result,
-        }
-    }
-
-    /// Cuts text at `separator`, or at white space if that is empty.
-    pub fn split(&mut self, value: Value<'a>, separator: &str) -> Value<'a> {
-        let mut lists = Vec::new();
-        for text in self.texts(value) {
-            lists.push(match separator {
-                _ if text.len() == 1 && !hole::is_known(text) => Value::Text(text),
-                "" => self.list(text.split_whitespace().map(Value::Text)),
-                _ => self.list(text.split(separator).map(Value::Text)),
-            });
-        }
-        self.either(lists)
-    }
-
-    pub fn glue(&mut self, list: Value<'a>, separator: Value<'a>) -> Value<'a> {
-        let words = self.flatten(list);
-        let parts: Vec<_> = words.into_iter().flat_map(|word| [separator, word]).skip(1).collect();
-        self.concat(&parts)
-    }
-
-    fn replace(&mut self, subject: Value<'a>, arguments: &[Item<'a>]) -> Value<'a> {
-        let (
-            Value::Text(text),
-            [Item { value: Value::Text(old), .. }, Item { value: Value::Text(new), .. }],
-        ) = (subject, arguments)
-        else {
-            return Value::derived([subject]);
-        };
-        // Languages differ on how many they replace, and agree when there is at most one.
-        let is_plain = self.spend_on(text)
-            && hole::is_known(text)
-            && hole::is_known(old)
-            && !text.contains(STAR);
-        match text.split_once(old).filter(|_| is_plain) {
-            None if is_plain => subject,
-            Some((before, after)) if !after.contains(old) => {
-                self.concat(&[before, new, after].map(Value::Text))
-            }
-            _ => Value::derived([subject]),
         }
     }
 }

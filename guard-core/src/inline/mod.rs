@@ -7,15 +7,18 @@
 //! evaluates, so odd syntax costs precision and hides no call.
 
 mod acts;
+mod conditions;
 mod control;
 mod expression;
 mod functions;
 mod grammar;
 mod lexer;
 mod library;
+mod lists;
 mod machine;
 mod names;
 mod postfix;
+mod quoted;
 mod spans;
 mod statements;
 mod strings;

@@ -6,7 +6,7 @@
 use super::grammar::ANY_OWNER;
 use super::library::Call;
 use super::machine::Machine;
-use super::names::{Binding, Key};
+use super::names::Binding;
 use super::token::{Bracket, Kind};
 use super::value::{Item, UNKNOWN, Value};
 use crate::rules::keywords::{Habit, Role};
@@ -316,6 +316,12 @@ impl<'r, 'a> Machine<'r, 'a> {
         arguments: &[Item<'a>],
         start: usize,
     ) -> Value<'a> {
+        // Compilers write `(0, fs.rm)(…)`.
+        let callee = if let Value::List(list) = callee {
+            self.lists[list].last().map_or(UNKNOWN, |item| item.value)
+        } else {
+            callee
+        };
         let mut results = Vec::new();
         for &choice in callee.choices() {
             results.push(match choice {
@@ -337,13 +343,6 @@ impl<'r, 'a> Machine<'r, 'a> {
             }
         }
         Value::derived(arguments.iter().map(|item| item.value).chain([receiver]))
-    }
-
-    /// The variable that the chain from `start` begins with, if a method is called straight on it.
-    pub fn receiver_variable(&self, start: usize) -> Option<Key<'a>> {
-        let (first, group) = (self.token(start), self.token(start + 3));
-        let is_direct = first.is_name() && start + 3 + group.width as usize >= self.at;
-        is_direct.then(|| first.into())
     }
 
     /// Adds to a list. Anything else that is added to is no longer known.

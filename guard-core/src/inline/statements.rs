@@ -108,6 +108,12 @@ impl<'a> Reader<'_, 'a> {
             };
             self.statement(&tokens[start..at], depth);
             self.acts.extend(act);
+            if token.kind == Kind::Literal(Span::Client)
+                && self.grammar.clauses(token.text.trim()).contains(Clause::Evaluates)
+                && depth < MAX_DEPTH
+            {
+                self.first_string(&tokens[start..at], depth);
+            }
             // `GO 2` has a count.
             let has_count = token.kind == Kind::Word
                 && tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Number);
@@ -176,17 +182,8 @@ impl<'a> Reader<'_, 'a> {
                 }
             }
         }
-        if clauses.contains(Clause::Evaluates)
-            && let Some(at) = tokens.iter().position(Token::is_string)
-        {
-            // Text that is joined on may be a name, or the condition that bounds the statement.
-            let goes_on = tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Symbol);
-            let code = crate::text::concat(
-                &[tokens[at].text, if goes_on { hole::ANY } else { "" }],
-                self.arena,
-            );
-            let unfinished = self.text(code, depth + 1);
-            self.acts.extend(unfinished.into_iter().flatten());
+        if clauses.contains(Clause::Evaluates) {
+            self.first_string(tokens, depth);
         }
         let is_control = clauses.contains(Clause::Control);
         let verb = self.find(tokens, Clause::Verb);
@@ -201,6 +198,20 @@ impl<'a> Reader<'_, 'a> {
         };
         if let Some(inner) = inner {
             self.single(&tokens[inner..], depth + 1);
+        }
+    }
+
+    /// Reads the first string of a statement as statements.
+    fn first_string(&mut self, tokens: &[Token<'a>], depth: usize) {
+        if let Some(at) = tokens.iter().position(Token::is_string) {
+            // Text that is joined on may be a name, or the condition that bounds the statement.
+            let goes_on = tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Symbol);
+            let code = crate::text::concat(
+                &[tokens[at].text, if goes_on { hole::ANY } else { "" }],
+                self.arena,
+            );
+            let unfinished = self.text(code, depth + 1);
+            self.acts.extend(unfinished.into_iter().flatten());
         }
     }
 

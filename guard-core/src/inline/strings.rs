@@ -231,20 +231,44 @@ impl<'a> Machine<'_, 'a> {
         self.either(results)
     }
 
+    pub fn replace(&mut self, subject: Value<'a>, arguments: &[Item<'a>]) -> Value<'a> {
+        let (
+            Value::Text(text),
+            [Item { value: Value::Text(old), .. }, Item { value: Value::Text(new), .. }],
+        ) = (subject, arguments)
+        else {
+            return Value::derived([subject]);
+        };
+        // Languages differ on how many they replace, and agree when there is at most one.
+        let is_plain = self.spend_on(text)
+            && hole::is_known(text)
+            && hole::is_known(old)
+            && !text.contains(STAR);
+        match text.split_once(old).filter(|_| is_plain) {
+            None if is_plain => subject,
+            Some((before, after)) if !after.contains(old) => {
+                self.concat(&[before, new, after].map(Value::Text))
+            }
+            _ => Value::derived([subject]),
+        }
+    }
+
+    /// `path` with another name, or with `is_suffix` another ending.
+    pub fn sibling(&self, path: &'a str, name: &'a str, is_suffix: bool) -> &'a str {
+        let old = path.rsplit('/').next().unwrap_or_default();
+        match old.rfind('.').filter(|&dot| dot > 0) {
+            _ if !is_suffix && name.starts_with('/') => name,
+            _ if !is_suffix => text::concat(&[self.parent(path), "/", name], self.arena),
+            dot => text::concat(
+                &[&path[..path.len() - dot.map_or(0, |dot| old.len() - dot)], name],
+                self.arena,
+            ),
+        }
+    }
+
     /// `text` as one word for a shell.
     pub fn quoted(&self, text: &str) -> &'a str {
         text::concat(&["'", &text.replace('\'', r"'\''"), "'"], self.arena)
-    }
-
-    /// The files that a pattern gives, narrowed to those whose name starts or ends with `affix`.
-    pub fn narrowed(&self, pattern: &'a str, affix: &str, at_end: bool) -> &'a str {
-        if at_end && pattern.ends_with(STAR) && !pattern.ends_with(STARS) {
-            text::concat(&[pattern, affix], self.arena)
-        } else if !at_end && pattern == STAR {
-            text::concat(&[affix, pattern], self.arena)
-        } else {
-            pattern
-        }
     }
 
     /// A path as an effect names it, and whether it is a pattern.

@@ -1,8 +1,9 @@
 //! The values that code is evaluated to, and the lists that hold them.
 
+use super::conditions::Test;
 use super::machine::Machine;
-use super::names::Key;
 use crate::hole;
+use crate::rules::keywords::Habit;
 
 /// The most values that one expression may have. Past it, the value is unknown.
 pub(super) const MAX_CHOICES: usize = 256;
@@ -24,8 +25,9 @@ pub(super) enum Value<'a> {
     Function(usize),
     /// Any one of these, none of which is itself a choice.
     Either(&'a [Value<'a>]),
-    /// A condition under which a variable has this narrower value.
-    Test(&'a (Key<'a>, Value<'a>)),
+    Test(&'a Test<'a>),
+    /// The ending of this path's name, which only a condition can use.
+    Extension(&'a Value<'a>),
 }
 
 pub(super) const UNKNOWN: Value<'static> = Value::Text(hole::ANY);
@@ -102,8 +104,11 @@ impl<'a> Machine<'_, 'a> {
             match choice {
                 Value::List(list) => {
                     for Item { key, value } in self.items_of(list) {
+                        // A Python dictionary gives its keys. Elsewhere it depends on the loop.
                         elements.extend((!key.is_empty()).then_some(Value::Text(key)));
-                        elements.push(value);
+                        if key.is_empty() || !self.grammar.has(Habit::Indentation) {
+                            elements.push(value);
+                        }
                     }
                 }
                 Value::Text(text) if self.spend_on(text) => {

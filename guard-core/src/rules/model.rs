@@ -214,6 +214,7 @@ lowered! {
         pub topic: Text,
         pub directory_options: Run<Text>,
         pub shell_options: Run<Text>,
+        pub input_options: Run<Text>,
         pub dialects: u8,
         pub words: Run<Word>,
         /// Ordered by first byte, the longest opener first.

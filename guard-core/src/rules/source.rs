@@ -302,6 +302,8 @@ written! {
         pub directory_options: String,
         /// The options of a call that have a shell run the program.
         pub shell_options: String,
+        /// The options of a call that give a program its standard input.
+        pub input_options: String,
         /// The readings to try, where implementations disagree.
         pub dialects: Many<String>,
         pub words: BTreeMap<Role, String>,

@@ -52,6 +52,7 @@ impl Lowering<'_> {
             topic: rules.add_text(&spec.topic),
             directory_options: rules.add_texts(spec.directory_options.split_whitespace()),
             shell_options: rules.add_texts(spec.shell_options.split_whitespace()),
+            input_options: rules.add_texts(spec.input_options.split_whitespace()),
             dialects: spec.dialects.len().max(1) as u8,
             words,
             spans: rules.add(spans),
