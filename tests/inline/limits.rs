@@ -31,8 +31,19 @@ fn text_that_keeps_doubling_becomes_unknown() {
 fn a_call_after_long_code_is_found() {
     let code = format!("{}os.remove('a')", "if x: s = s.replace('a', f'{b}')\n".repeat(20_000));
     assert_eq!(acts("python", &code), "delete a");
+    let code = format!(
+        "s = ''\n{}os.remove('a')",
+        "s += 'one more line of a long report'\n".repeat(5_000)
+    );
+    assert_eq!(acts("python", &code), "delete a");
     let code = format!("{}else fs.rmSync('a')", "else if (x) { y() }\n".repeat(5_000));
     assert_eq!(acts("javascript", &code), "delete a");
+}
+
+#[test]
+fn a_long_chain_of_calls_is_followed_to_its_end() {
+    let chain: String = (0..200).map(|n| format!("def f{n}(p): f{}(p)\n", n + 1)).collect();
+    assert_eq!(acts("python", &format!("{chain}def f200(p): os.remove(p)\nf0('a')")), "delete …");
 }
 
 const PIECES: &str = "( ) [ ] { } ' \" ` \\ / # $ @ % , ; : . = => -> | < << ${ #{ f' é … \n \n\t \

@@ -64,7 +64,7 @@ fn imports_are_followed() {
 fn strings_and_paths_are_evaluated() {
     check("python", &[
         ("d = 'a'; os.remove(d + '/' 'b'); os.remove(f'{d}/{n:#03x}/{d!s}')", "delete a/b; delete a/…/a"),
-        ("os.system('rm %s %s' % ('a', 'b')); os.system('rm {} {x}'.format('a', x='b'))", "sh rm a b; sh rm a b"),
+        ("os.system('rm %s %s' % ('a', 'b')); os.system('rm {} {x}'.format('c', x='d'))", "sh rm a b; sh rm c d"),
         ("os.system('\\x72m\\ta')", "sh rm\ta"),
         ("print(f\"{os.remove('a')}\")", "delete a"),
         ("os.system(' '.join(['rm', shlex.quote('a b')]))", "sh rm 'a b'"),

@@ -17,6 +17,7 @@ fn perl() {
         ("s/x/system('ls')/e", "sh ls"),
         ("eval { unlink 'a' }; eval 'unlink q(b)'; eval $x", "delete a; delete b; eval …"),
         ("print <<EOT;\nunlink 'a'; it's\nEOT\nunlink 'b'", "delete b"),
+        ("print <<'-- END --';\nit's\n-- END --\nunlink 'b'", "delete b"),
         ("print $#a, $'; unlink 'a'", "delete a"),
         ("s/unlink/system('x')/g; print if /unlink 'a'/; tr/`/'/; s{`a`}{exec}", ""),
         ("print 'unlink `a`'; # system 'x'\n$unlink = $h{system}; %h = (exec => 1); $o->unlink", ""),

@@ -70,6 +70,7 @@ fn client_commands() {
 fn redis_and_mongo() {
     check("redis", &[
         ("get user:1\nflushall async", "GET USER:1; FLUSHALL ASYNC"),
+        ("get a\n\" ", "GET A; ?"),
         ("set a \"flushall\"\n\"flushdb\"", "SET A ?; FLUSHDB"),
     ]);
     check("mongo", &[

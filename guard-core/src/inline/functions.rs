@@ -120,7 +120,11 @@ impl<'a> Machine<'_, 'a> {
 
     /// Calls a function. With no `arguments`, they are unknown.
     pub fn call_function(&mut self, id: usize, arguments: Option<&[Item<'a>]>) -> Value<'a> {
-        let blind = self.functions[id].running || !self.can_follow_call();
+        if self.is_deep() {
+            self.postponed.push(id);
+            return UNKNOWN;
+        }
+        let blind = self.functions[id].running || !self.has_room();
         let function = &mut self.functions[id];
         if blind && std::mem::replace(&mut function.covered, true) {
             return UNKNOWN;
@@ -147,6 +151,17 @@ impl<'a> Machine<'_, 'a> {
         (self.names.blind, self.returned) = outer;
         self.functions[id].running = was_running;
         result
+    }
+
+    /// Evaluates the functions whose calls lay too deep to follow.
+    pub fn call_the_postponed(&mut self) {
+        self.names.blind = true;
+        while let Some(id) = self.postponed.pop() {
+            if !self.functions[id].covered {
+                self.call_function(id, None);
+                self.functions[id].covered = true;
+            }
+        }
     }
 
     /// Evaluates the functions from position `first` of `defined` on that nothing has called.

@@ -22,6 +22,8 @@ const BASE_STEPS: usize = 1 << 20;
 const STEPS_PER_BYTE: usize = 16;
 /// Handling this much text costs one step.
 const BYTES_PER_STEP: usize = 16;
+const BASE_MEMORY: usize = 32 << 20;
+const MEMORY_PER_BYTE: usize = 32;
 const MAX_DEPTH: usize = 160;
 /// How deep `eval` may nest.
 const MAX_PROGRAMS: usize = 8;
@@ -43,6 +45,7 @@ pub(super) struct Machine<'r, 'a> {
     pub function_at: HashMap<usize, usize>,
     /// Functions that are defined in a scope that is still open.
     pub defined: Vec<usize>,
+    pub postponed: Vec<usize>,
     /// The names of all functions and methods that the code defines.
     pub own_names: HashSet<&'a str>,
     /// What the function that is being called returns.
@@ -51,8 +54,13 @@ pub(super) struct Machine<'r, 'a> {
     pub arguments: Option<Value<'a>>,
     pub in_loop: bool,
     pub acts: Vec<Act<'a>>,
+    /// How many items have been put in lists.
+    pub stored: usize,
     steps: usize,
     allowance: usize,
+    /// What the arena held at the start.
+    borrowed_memory: usize,
+    max_memory: usize,
     depth: usize,
     programs: usize,
 }
@@ -80,11 +88,15 @@ impl<'r, 'a> Machine<'r, 'a> {
             functions: Vec::new(),
             function_at: HashMap::new(),
             defined: Vec::new(),
+            postponed: Vec::new(),
             own_names: HashSet::new(),
             returned: Value::Nothing,
             arguments: None,
             in_loop: false,
             acts: Vec::new(),
+            stored: 0,
+            borrowed_memory: arena.allocated_bytes(),
+            max_memory: BASE_MEMORY + size.saturating_mul(MEMORY_PER_BYTE),
             steps: allowance,
             allowance,
             depth: 0,
@@ -95,6 +107,8 @@ impl<'r, 'a> Machine<'r, 'a> {
     pub fn run(mut self, code: &'a str) -> Vec<Act<'a>> {
         self.program(code);
         self.call_the_uncalled(0);
+        self.call_the_postponed();
+        self.acts.dedup_by(|act, before| act == before && !matches!(act, Act::ChangeDirectory(_)));
         self.acts.extend((self.steps == 0).then_some(Act::TooComplex));
         self.acts
     }
@@ -128,14 +142,24 @@ impl<'r, 'a> Machine<'r, 'a> {
         self.spend(1 + text.len() / BYTES_PER_STEP)
     }
 
-    /// Whether there is room to follow one more call with its real arguments.
-    pub fn can_follow_call(&self) -> bool {
-        self.steps > self.allowance / 2 && self.depth < MAX_DEPTH / 2
+    fn memory(&self) -> usize {
+        self.arena.allocated_bytes() - self.borrowed_memory
+            + self.stored * size_of::<Item<'_>>()
+            + self.acts.len() * size_of::<Act<'_>>()
+    }
+
+    /// Whether there is room for costly precision. Without it, more values are left unknown.
+    pub fn has_room(&self) -> bool {
+        self.steps > self.allowance / 4 * 3 && self.memory() < self.max_memory / 4
+    }
+
+    pub fn is_deep(&self) -> bool {
+        self.depth > MAX_DEPTH / 2
     }
 
     /// Runs a step that may recurse.
     pub fn deeper(&mut self, step: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
-        if self.depth >= MAX_DEPTH {
+        if self.depth >= MAX_DEPTH || self.memory() > self.max_memory {
             self.steps = 0;
         }
         if !self.spend(1) {

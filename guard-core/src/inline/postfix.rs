@@ -351,6 +351,7 @@ impl<'r, 'a> Machine<'r, 'a> {
             if let Value::List(list) = choice
                 && self.spend(values.len())
             {
+                self.stored += values.len();
                 self.lists[list].extend(values.iter().map(|&value| Item::from(value)));
             }
         }

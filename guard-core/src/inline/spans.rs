@@ -83,7 +83,7 @@ impl<'a> Lexer<'_, 'a> {
         let closer = Closer { close, nested: if form.nests { open.as_bytes() } else { b"" } };
         match form.is {
             Span::Phrase => {
-                let text = self.arena.alloc_str(open);
+                let text = self.arena.alloc_str(open.trim_end());
                 self.push(Kind::Word, text);
             }
             Span::Terminator => self.push(Kind::End, ";"),
@@ -268,9 +268,16 @@ impl<'a> Lexer<'_, 'a> {
     fn heredoc(&mut self, form: &SpanForm) -> bool {
         let quote = Some(self.byte(self.at)).filter(|byte| b"'\"`".contains(byte));
         let tag_start = self.at + usize::from(quote.is_some());
-        let tag_end = self.scan(tag_start, is_word_byte);
+        let tag_end = match quote {
+            Some(quote) => self.scan(tag_start, |byte| byte != quote && byte != b'\n'),
+            None => self.scan(tag_start, is_word_byte),
+        };
         let tag = self.slice(tag_start, tag_end);
-        if tag.is_empty() || tag_start < self.no_tag_before || tag.as_bytes()[0].is_ascii_digit() {
+        if tag.is_empty()
+            || tag.len() > MAX_TAG
+            || tag_start < self.no_tag_before
+            || tag.as_bytes()[0].is_ascii_digit()
+        {
             return false;
         }
         let line_end = |from: usize| {
@@ -287,11 +294,11 @@ impl<'a> Lexer<'_, 'a> {
                 return false;
             }
             let word = self.scan(line, |byte| byte == b' ' || byte == b'\t');
-            let word_end = self.scan(word, is_word_byte);
+            let word_end = word + tag.len();
             if self.slice(word, word_end) == tag && b"\0\r\n;,)".contains(&self.byte(word_end)) {
                 break word_end;
             }
-            line = line_end(word_end) + 1;
+            line = line_end(word) + 1;
         };
         let is = if quote == Some(b'`') { Span::Command } else { Span::Text };
         let form = match quote {

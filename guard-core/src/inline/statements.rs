@@ -9,7 +9,7 @@ use bumpalo::Bump;
 
 use super::Act;
 use super::grammar::Grammar;
-use super::lexer::tokenize;
+use super::lexer::{is_word_byte, tokenize};
 use super::token::{Bracket, Kind, Token};
 use crate::hole;
 use crate::rules::keywords::{Clause, Habit, Set, Span};
@@ -74,7 +74,8 @@ impl<'a> Reader<'_, 'a> {
         if self.grammar.has(Habit::AnyCase) {
             for token in &mut tokens {
                 let is_command = self.grammar.has(Habit::PlainWords) && token.starts_line;
-                if is_command && token.is_string() {
+                let is_word = || !token.text.is_empty() && token.text.bytes().all(is_word_byte);
+                if is_command && token.is_string() && is_word() {
                     token.kind = Kind::Word;
                 }
                 if token.kind == Kind::Word

@@ -12,6 +12,7 @@ pub(super) const STARS: &str = "\u{e}\u{e}";
 const ONE: &str = "\u{f}";
 /// The most text that joining may give for one expression. Past it, the value is unknown.
 const MAX_JOINED: usize = 64 * 1024;
+const SHORT_JOINED: usize = 128;
 
 /// A pattern with its wildcards marked. Classes and braces are widened to plain wildcards.
 pub(super) fn mark_wildcards(pattern: &str) -> String {
@@ -99,7 +100,8 @@ impl<'a> Machine<'_, 'a> {
         mut join: impl FnMut(&mut Self, &[&'a str]) -> &'a str,
     ) -> Value<'a> {
         let rows = self.combinations(parts);
-        if rows.iter().flatten().map(|text| text.len()).sum::<usize>() > MAX_JOINED {
+        let most = if self.has_room() { MAX_JOINED } else { SHORT_JOINED };
+        if rows.iter().flatten().map(|text| text.len()).sum::<usize>() > most {
             return Value::derived(parts.iter().copied());
         }
         let mut joined = Vec::new();

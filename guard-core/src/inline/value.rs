@@ -7,6 +7,7 @@ use crate::rules::keywords::Habit;
 
 /// The most values that one expression may have. Past it, the value is unknown.
 pub(super) const MAX_CHOICES: usize = 256;
+const FEW_CHOICES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Value<'a> {
@@ -68,6 +69,7 @@ impl<'a> Value<'a> {
 impl<'a> Machine<'_, 'a> {
     pub fn either(&mut self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
         let mut all = Vec::new();
+        let most = if self.has_room() { MAX_CHOICES } else { FEW_CHOICES };
         for value in values {
             for &choice in value.choices() {
                 self.spend(1 + all.len() / 16);
@@ -75,7 +77,7 @@ impl<'a> Machine<'_, 'a> {
                     all.push(choice);
                 }
             }
-            if all.len() > MAX_CHOICES {
+            if all.len() > most {
                 return UNKNOWN;
             }
         }
@@ -89,6 +91,7 @@ impl<'a> Machine<'_, 'a> {
     pub fn list(&mut self, values: impl IntoIterator<Item = impl Into<Item<'a>>>) -> Value<'a> {
         let items: Vec<_> = values.into_iter().map(Into::into).collect();
         self.spend(items.len());
+        self.stored += items.len() + 1;
         self.lists.push(items);
         Value::List(self.lists.len() - 1)
     }
