@@ -17,6 +17,8 @@ fn calls_are_reported_with_their_target() {
         ("fs['rmSync']('a')", "delete a"),
         ("const cwd = 'x'; spawnSync('rm', ['-rf', 'a'], {cwd}); spawnSync('rm', ['b'], {shell: true})", "run rm,-rf,a in x; sh rm b"),
         ("import {$} from 'bun'; const d = 'a'; await $`rm -rf ${d}`; Bun.$`ls`", "sh rm -rf a; sh ls"),
+        ("const a = ['push']; if (x) a.unshift('-C', 'd'); spawnSync('git', a)", "run git,push; run git,-C,d,push"),
+        ("require('shelljs').rm('-rf', 'a')", "run rm,-rf,a"),
         ("Bun.spawn({cmd: ['rm', 'a']}); new Deno.Command('rm', {args: ['b']})", "run rm,a; run rm,b"),
         ("await Deno.remove('a', {recursive: true}); await Bun.file('b').delete()", "delete -r a; delete b"),
         ("fs.writeFileSync('a', s); fs.writeFileSync('b', ''); fs.writeFileSync('c', s, {flag: 'a'})", "write a; empty b; append c"),

@@ -21,6 +21,9 @@ fn calls_are_reported_with_their_target() {
         ("c = ['rm']; c.append('-r'); c += ['a']; subprocess.call(c + ['b'])", "run rm,-r,a,b"),
         ("subprocess.run(['git', *['clean', '-f'], x])", "run git,clean,-f,…"),
         ("subprocess.run(['bash', '-s'], input='rm a', text=True)", "sh echo 'rm a' | 'bash' '-s'"),
+        ("c = ['rm', 'a']\nif x: c.append('--help')\nsubprocess.run(c + ['b'])", "run rm,a,b; run rm,a,--help,b"),
+        ("c = ['a']; c.insert(0, 'rm'); subprocess.run(c)", "run rm,a"),
+        ("pool.submit(shutil.rmtree, 'a'); Thread(target=os.system, args=('ls',)); print(os.remove)", "delete -r a; sh ls"),
         ("os.execvp('rm', ['rm', 'a'])", "run rm,a"),
     ]);
 }
@@ -100,6 +103,8 @@ fn no_value_of_a_variable_is_hidden() {
         ("def out(): return 'dist'\nshutil.rmtree(out())", "delete -r dist"),
         ("def sh(*a): subprocess.run(a)\nsh('rm', 'x')", "run rm,x"),
         ("def rm(p):\n  os.remove(p)\n  rm(p + '/..')\nrm('a')", "delete a; delete …"),
+        ("ps = ['a', 'b']; ps.reverse(); os.remove(ps[0])", "delete a; delete b"),
+        ("os.environ['HOME'] = x; os.remove(os.environ['HOME'])", "delete …"),
         ("atexit.register(lambda: os.remove('a'))", "delete a"),
         ("class A:\n  def go(self):\n    os.remove(self.p)", "delete …"),
     ]);

@@ -254,8 +254,16 @@ impl<'a> Machine<'_, 'a> {
         let input =
             self.option(call, self.grammar.rules.strings(self.grammar.language.input_options));
         let is_line = through_shell || !direct && matches!(words[..], [Value::Text(_)]);
-        for &first in { words[0] }.choices() {
-            words[0] = first;
+        let program = &self.grammar.rules[call.callable.text];
+        if !program.is_empty() {
+            words.insert(0, Value::Text(self.arena.alloc_str(program)));
+        }
+        let varies = words
+            .iter()
+            .position(|word| matches!(word, Value::Either([Value::List(_), ..])))
+            .unwrap_or(0);
+        for &choice in { words[varies] }.choices() {
+            words[varies] = choice;
             if through_shell || input.is_some() {
                 let mut list = self.list(words.iter().copied());
                 if !is_line {

@@ -71,6 +71,7 @@ impl<'a> Machine<'_, 'a> {
                 self.at += 1;
                 match self.expression() {
                     Value::List(list) => items.extend(self.items_of(list)),
+                    lists @ Value::Either([Value::List(_), ..]) => items.push(lists.into()),
                     other => items.push(self.element(other).into()),
                 }
             } else if second.is(Role::Key)
@@ -171,7 +172,7 @@ impl<'a> Machine<'_, 'a> {
                 }
                 Level::Concat => self.add(left, right),
                 Level::Product => self.product(operator.text, left, right),
-                _ if operator.is(Role::Push) => self.push(left, &[right]),
+                _ if operator.is(Role::Push) => self.push(left, &[right], false),
                 _ if matches!(operator.text, "==" | "===" | "!=" | "!==")
                     || operator.is(Role::In) && matches!(right, Value::List(_)) =>
                 {

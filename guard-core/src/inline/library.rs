@@ -226,12 +226,27 @@ impl<'a> Machine<'_, 'a> {
             }
             Operation::List => self.list(call.arguments.iter().copied()),
             Operation::Slice => self.slice(of, with.unwrap_or(UNKNOWN)),
+            Operation::Reorder if text == "take" => {
+                let list = self.reorder(of);
+                self.element(list)
+            }
+            Operation::Reorder => self.reorder(of),
             Operation::Shift => self.shift(given),
             Operation::Push => {
                 let values = with.map_or_else(Vec::new, |with| {
-                    if text == "each" { self.elements(with) } else { vec![with] }
+                    if text == "each"
+                        || matches!(call.callable.with.slot, Slot::From(_))
+                            && matches!(with, Value::List(_))
+                            && call.arguments.len() > 1
+                    {
+                        self.elements(with)
+                    } else {
+                        vec![with]
+                    }
                 });
-                self.push(of, &values)
+                let is_first =
+                    matches!(call.arguments, [Item { value: Value::Number("0"), .. }, _]);
+                self.push(of, &values, text == "front" || text == "at" && is_first)
             }
             Operation::Map | Operation::Filter => {
                 self.each(call, of, with, operation == Operation::Filter)

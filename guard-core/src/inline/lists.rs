@@ -2,9 +2,14 @@
 
 use super::library::Call;
 use super::machine::Machine;
+use super::names::Binding;
 use super::strings::mark_wildcards;
 use super::value::{UNKNOWN, Value};
 use crate::hole;
+
+/// Bounds on the lists whose earlier forms are kept.
+const MAX_WORDS: usize = 32;
+const MAX_VARIANTS: usize = 8;
 
 impl<'a> Machine<'_, 'a> {
     /// `layout` lists what stands before the arguments: `program`, `file`, or `file?` if there is one.
@@ -107,8 +112,55 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub fn glue(&mut self, list: Value<'a>, separator: Value<'a>) -> Value<'a> {
+        if let Value::Either(lists @ [Value::List(_), ..]) = list {
+            let glued: Vec<_> = lists.iter().map(|&list| self.glue(list, separator)).collect();
+            return self.either(glued);
+        }
         let words = self.flatten(list);
         let parts: Vec<_> = words.into_iter().flat_map(|word| [separator, word]).skip(1).collect();
         if parts.is_empty() { UNKNOWN } else { self.concat(&parts) }
+    }
+
+    /// Adds to the end or the `front` of a list, or to the end of a variable's text.
+    pub fn push(&mut self, target: Value<'a>, values: &[Value<'a>], front: bool) -> Value<'a> {
+        let variable = Some(self.token(self.statement_start).into())
+            .filter(|&key| self.names.get(key) == Some(target));
+        if let (Value::Text(_), Some(variable)) = (target, variable) {
+            let joined = self.concat(&[&[target], values].concat());
+            self.set(variable, joined, Binding::Possible);
+            return joined;
+        }
+        let mut before = Vec::new();
+        for &choice in target.choices() {
+            let Value::List(list) = choice else { continue };
+            let length = self.lists[list].len();
+            // A command's words also count without one that a branch adds, such as `--dry-run`.
+            if (1..MAX_WORDS).contains(&length)
+                && target.choices().len() < MAX_VARIANTS
+                && !self.in_loop
+            {
+                before.push(self.list(self.lists[list].clone()));
+            }
+            if self.spend(values.len() + if front { length } else { 0 }) {
+                let at = if front { 0 } else { length };
+                self.stored += values.len();
+                self.lists[list].splice(at..at, values.iter().map(|&value| value.into()));
+            }
+        }
+        if let (Some(variable), false) = (variable, before.is_empty()) {
+            let before = self.either(before);
+            self.changed_in_place(variable, before);
+        }
+        target
+    }
+
+    /// Notes that positions in a list no longer say which element is meant.
+    pub fn reorder(&mut self, value: Value<'a>) -> Value<'a> {
+        for &choice in value.choices() {
+            if let Value::List(list) = choice {
+                self.reordered.insert(list);
+            }
+        }
+        value
     }
 }

@@ -40,6 +40,9 @@ pub(super) struct Machine<'r, 'a> {
     pub statement_start: usize,
     pub names: Names<'a>,
     pub lists: Vec<Vec<Item<'a>>>,
+    pub reordered: HashSet<usize>,
+    /// Environment variables that the code has set.
+    pub exported: HashSet<&'a str>,
     pub functions: Vec<Function>,
     /// Functions by the position of their body.
     pub function_at: HashMap<usize, usize>,
@@ -85,6 +88,8 @@ impl<'r, 'a> Machine<'r, 'a> {
             statement_start: 0,
             names: Names::default(),
             lists: Vec::new(),
+            reordered: HashSet::new(),
+            exported: HashSet::new(),
             functions: Vec::new(),
             function_at: HashMap::new(),
             defined: Vec::new(),
@@ -172,7 +177,11 @@ impl<'r, 'a> Machine<'r, 'a> {
     }
 
     pub fn variable(&self, name: &str) -> &'a str {
-        if hole::is_known(name) { (self.environment)(name) } else { hole::ANY }
+        if hole::is_known(name) && !self.exported.contains(name) {
+            (self.environment)(name)
+        } else {
+            hole::ANY
+        }
     }
 
     pub fn is_done(&self) -> bool {

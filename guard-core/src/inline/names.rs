@@ -69,6 +69,11 @@ impl<'a> Machine<'_, 'a> {
         self.names.changes.push(Change { key, old, is_local: binding == Binding::Local });
     }
 
+    /// Notes that a variable's list was changed, so that `before` stays possible after this block.
+    pub fn changed_in_place(&mut self, key: Key<'a>, before: Value<'a>) {
+        self.names.changes.push(Change { key, old: Some(before), is_local: false });
+    }
+
     /// The variable that a loop or a function sets when it names none.
     pub fn topic(&self) -> Option<Key<'a>> {
         let topic = &self.grammar.rules[self.grammar.language.topic];

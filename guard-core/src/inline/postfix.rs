@@ -6,7 +6,6 @@
 use super::grammar::ANY_OWNER;
 use super::library::Call;
 use super::machine::Machine;
-use super::names::Binding;
 use super::token::{Bracket, Kind};
 use super::value::{Item, UNKNOWN, Value};
 use crate::rules::keywords::{Habit, Role};
@@ -261,6 +260,9 @@ impl<'r, 'a> Machine<'r, 'a> {
         self.at += 1;
         let value = self.expression();
         let value = if is_plain { value } else { UNKNOWN };
+        if let (Value::Environment, Value::Text(name)) = (holder, key) {
+            self.exported.insert(name);
+        }
         if let Value::List(list) = holder {
             let position =
                 if let Value::Number(digits) = key { digits.parse::<usize>().ok() } else { None };
@@ -337,30 +339,27 @@ impl<'r, 'a> Machine<'r, 'a> {
 
     /// Something unknown is called. It may call the functions that it is given.
     fn call_unlisted(&mut self, receiver: Value<'a>, arguments: &[Item<'a>]) -> Value<'a> {
-        for argument in arguments {
-            if let Value::Function(id) = argument.value {
-                self.call_function(id, None);
+        for (position, argument) in arguments.iter().enumerate() {
+            match (argument.value, &arguments[position + 1..]) {
+                (Value::Function(id), _) => _ = self.call_function(id, None),
+                // `submit(os.remove, path)` and `Thread(target=os.remove, args=[path])`.
+                (Value::Name(name), rest @ [next, ..])
+                    if position < 2
+                        && name.contains('.')
+                        && let Some(callable) = self
+                            .free_callable(name)
+                            .filter(|callable| callable.does.is_reported()) =>
+                {
+                    let listed = match next.value {
+                        Value::List(list) if !next.key.is_empty() => Some(self.items_of(list)),
+                        _ => None,
+                    };
+                    let arguments = listed.as_deref().unwrap_or(rest);
+                    self.perform(&Call { callable, receiver: UNKNOWN, arguments, start: self.at });
+                }
+                _ => {}
             }
         }
         Value::derived(arguments.iter().map(|item| item.value).chain([receiver]))
-    }
-
-    /// Adds to a list. Anything else that is added to is no longer known.
-    pub fn push(&mut self, target: Value<'a>, values: &[Value<'a>]) -> Value<'a> {
-        for &choice in target.choices() {
-            if let Value::List(list) = choice
-                && self.spend(values.len())
-            {
-                self.stored += values.len();
-                self.lists[list].extend(values.iter().map(|&value| Item::from(value)));
-            }
-        }
-        let first = self.token(self.statement_start);
-        if matches!(target, Value::Text(_)) && self.names.get(first.into()) == Some(target) {
-            let joined = self.concat(&[&[target], values].concat());
-            self.set(first.into(), joined, Binding::Possible);
-            return joined;
-        }
-        target
     }
 }

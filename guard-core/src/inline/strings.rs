@@ -119,6 +119,14 @@ impl<'a> Machine<'_, 'a> {
     /// `left + right`.
     pub fn add(&mut self, left: Value<'a>, right: Value<'a>) -> Value<'a> {
         match (left, right) {
+            (Value::Either(lists @ [Value::List(_), ..]), _) => {
+                let sums: Vec<_> = lists.iter().map(|&list| self.add(list, right)).collect();
+                self.either(sums)
+            }
+            (Value::List(_), Value::Either(lists @ [Value::List(_), ..])) => {
+                let sums: Vec<_> = lists.iter().map(|&list| self.add(left, list)).collect();
+                self.either(sums)
+            }
             (Value::Number(_), Value::Number(_)) => Value::Number(hole::NAME),
             (Value::List(list), _)
                 if self.lists[list].len() != 1

@@ -136,7 +136,9 @@ impl<'a> Machine<'_, 'a> {
         let mut found = Vec::new();
         for &choice in value.choices() {
             found.push(match (choice, key) {
-                (Value::List(list), Value::Number(digits)) if hole::is_known(digits) => {
+                (Value::List(list), Value::Number(digits))
+                    if hole::is_known(digits) && !self.reordered.contains(&list) =>
+                {
                     let item = digits.parse().ok().and_then(|at: usize| self.lists[list].get(at));
                     item.map_or(UNKNOWN, |item| item.value)
                 }

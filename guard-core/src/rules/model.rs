@@ -279,3 +279,17 @@ lowered! {
         All,
     }
 }
+
+impl Does {
+    /// Whether a call does something that is reported, as opposed to giving a value.
+    pub fn is_reported(self) -> bool {
+        use Operation::{ChangeDirectory, Copy, Evaluate, Move, Open, OpenMarked, Shell, Spawn};
+        matches!(
+            self,
+            Self::Effect(_)
+                | Self::Operation(
+                    Open | OpenMarked | Shell | Spawn | Copy | Move | ChangeDirectory | Evaluate
+                )
+        )
+    }
+}

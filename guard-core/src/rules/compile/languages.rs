@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Lowered, Lowering, Mistake};
-use crate::rules::keywords::{Clause, Escapes, Operation, Position, Role, Set, Span};
+use crate::rules::keywords::{Clause, Escapes, Position, Role, Set, Span};
 use crate::rules::model::{Argument, Callable, Does, Language, Recursive, Slot, SpanForm, Word};
 use crate::rules::source::{CallSpec, LanguageSpec, RecursiveSpec, SpanSpec};
 use crate::rules::tables::Run;
@@ -31,12 +31,13 @@ impl Lowering<'_> {
         calls.sort_by_key(|call| (rules[call.name].len(), &rules[call.name]));
 
         let redirecting = [Role::Print, Role::Input].map(|role| spec.words.get(&role));
-        let triggers: BTreeSet<(usize, String)> = (calls.iter().filter(|call| acts(call.does)))
-            .map(|call| &rules[call.name])
-            .chain(redirecting.into_iter().flatten().flat_map(|words| words.split_whitespace()))
-            .filter_map(|name| name.rsplit(' ').next())
-            .map(|word| (word.len(), word.to_owned()))
-            .collect();
+        let triggers: BTreeSet<(usize, String)> =
+            (calls.iter().filter(|call| call.does.is_reported()))
+                .map(|call| &rules[call.name])
+                .chain(redirecting.into_iter().flatten().flat_map(|words| words.split_whitespace()))
+                .filter_map(|name| name.rsplit(' ').next())
+                .map(|word| (word.len(), word.to_owned()))
+                .collect();
         let (triggers, symbols): (Vec<_>, Vec<_>) = (triggers.into_iter().map(|(_, word)| word))
             .partition(|word| {
                 word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
@@ -185,16 +186,4 @@ fn spellings(dotted: &str) -> Vec<String> {
             heads.split('|').flat_map(under).collect()
         }
     }
-}
-
-/// Whether a call does something that is reported, as opposed to giving a value.
-fn acts(does: Does) -> bool {
-    use Operation::{ChangeDirectory, Copy, Evaluate, Move, Open, OpenMarked, Shell, Spawn};
-    matches!(
-        does,
-        Does::Effect(_)
-            | Does::Operation(
-                Open | OpenMarked | Shell | Spawn | Copy | Move | ChangeDirectory | Evaluate
-            )
-    )
 }
