@@ -36,6 +36,7 @@ pub static HOST: Host = Host {
         folder: || folder("CLAUDE_CONFIG_DIR", ".claude"),
         file: "settings.json",
         project_files: &[".claude/settings.json", ".claude/settings.local.json"],
+        other_files: &[],
         arguments: "",
         format: Format::Shared(|command| {
             let hook = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS, "onFailure": "block" });

@@ -19,6 +19,7 @@ pub static HOST: Host = Host {
         folder: || folder("CODEX_HOME", ".codex"),
         file: "hooks.json",
         project_files: &[".codex/hooks.json"],
+        other_files: &[],
         // The message's `cwd` is wherever the model chose to run; the hook itself starts in the
         // project. Only status 2 blocks, so a missing or killed binary has to end with it too.
         arguments: if cfg!(windows) { " --project ." } else { " --project . || exit 2" },

@@ -29,6 +29,7 @@ pub static HOST: Host = Host {
         folder: || folder("COPILOT_HOME", ".copilot"),
         file: "hooks/cmdguard.json",
         project_files: &[".github/hooks/cmdguard.json"],
+        other_files: &["settings.json", "config.json"],
         arguments: "",
         format: Format::Shared(|command| {
             let shell = if cfg!(windows) { "powershell" } else { "bash" };

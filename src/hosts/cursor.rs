@@ -38,6 +38,7 @@ pub static HOST: Host = Host {
         folder: || Some(std::env::home_dir()?.join(".cursor")),
         file: "hooks.json",
         project_files: &[".cursor/hooks.json"],
+        other_files: &[],
         arguments: "",
         format: Format::Shared(|command| {
             let shell =

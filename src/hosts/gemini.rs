@@ -35,6 +35,7 @@ pub static HOST: Host = Host {
         folder: || Some(folder("GEMINI_CLI_HOME", "")?.join(".gemini")),
         file: "settings.json",
         project_files: &[".gemini/settings.json"],
+        other_files: &[],
         arguments: "",
         format: Format::Shared(|command| {
             let hook =

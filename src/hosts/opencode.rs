@@ -29,6 +29,7 @@ pub static HOST: Host = Host {
         folder: || Some(folder("XDG_CONFIG_HOME", ".config")?.join("opencode")),
         file: "plugins/cmdguard.ts",
         project_files: &[".opencode/plugins/cmdguard.ts"],
+        other_files: &["opencode.json", "opencode.jsonc"],
         arguments: "",
         format: Format::Plugin(include_str!("opencode-plugin.ts")),
         off_switches: &[],

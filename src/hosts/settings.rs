@@ -26,6 +26,8 @@ pub struct Setup {
     pub file: &'static str,
     /// A project's settings. The first is the one that is written.
     pub project_files: &'static [&'static str],
+    /// The user's other settings below `folder`, which may list plugins or turn hooks off.
+    pub other_files: &'static [&'static str],
     /// What follows `cmdguard hook HOST` on the command line.
     pub arguments: &'static str,
     pub format: Format,

@@ -128,11 +128,12 @@ fn searched<'a>(
         folders.push(cwd);
     }
     let filters = arguments.texts(FILTER)?;
-    if folders.len() * filters.len() > MAX_PATHS {
+    let filters = filters.iter().flat_map(|filter| filter.split([',', '{', '}']));
+    if folders.len() * filters.clone().count() > MAX_PATHS {
         return Err(Unreadable::TooManyPaths);
     }
-    let names = filters.iter().map(|filter| filter.trim_start_matches("**/").trim_matches('*'));
-    let names = names.filter(|name| !name.is_empty() && !name.contains(['*', '?', '[', '{', '!']));
+    let names = filters.map(|filter| filter.trim_start_matches("**/").trim_matches('*'));
+    let names = names.filter(|name| !name.is_empty() && !name.contains(['*', '?', '[', '!']));
     let files: Vec<_> = names
         .flat_map(|name| folders.iter().map(move |folder| resolve(name, folder, arena)))
         .collect();

@@ -28,6 +28,11 @@ fn every_installed_hook_is_seen_to_stop_and_nothing_is_logged() {
     assert_eq!((ran.code, ran.out.matches("The hook stopped").count()), (0, 6), "{ran:?}");
     assert!(ran.out.contains("/hooks.\n") && !ran.out.contains("differs"), "{ran:?}");
     assert!(!machine.state().exists());
+
+    let key = format!("{}/.codex/hooks.json:pre_tool_use:0:0", machine.home.display());
+    machine
+        .write(".codex/config.toml", &format!("[hooks.state.'{key}']\ntrusted_hash = 'sha256:0'"));
+    assert!(!machine.run(&["doctor"]).out.contains("/hooks.\n"));
 }
 
 #[test]
@@ -75,6 +80,8 @@ fn other_guards_and_mistakes_in_the_rules_are_named() {
     machine.write(CLAUDE, &settings("Bash", "npx -y cc-safety-net --claude-code"));
     machine.run(&["install", "claude"]);
     assert_reports(&machine, 0, "Another guard, cc-safety-net,");
+    machine.write(".config/opencode/opencode.jsonc", r#"{"plugin": ["cc-safety-net@latest"]}"#);
+    assert_reports(&machine, 0, "OpenCode: Another guard");
 
     machine.write(
         ".pi/agent/settings.json",

@@ -35,6 +35,10 @@ impl Report {
     fn add(&mut self, level: Level, subject: &'static str, text: impl Into<String>) {
         self.0.push((level, subject, text.into()));
     }
+
+    fn add_in(&mut self, file: &Path, level: Level, subject: &'static str, text: &str) {
+        self.add(level, subject, format!("{text}\nin {}", file.display()));
+    }
 }
 
 struct Doctor {
@@ -111,6 +115,10 @@ impl Doctor {
                 }
             }
         }
+        let folder = (host.setup.folder)().unwrap_or_default();
+        for path in host.setup.other_files.iter().map(|file| folder.join(file)) {
+            self.check_surroundings(host, &path, &read_settings(&path).unwrap_or_default());
+        }
         if installs == 0 && is_present(host) {
             let text = format!("Found, but not guarded. Run `cmdguard install {}`.", host.name);
             self.report.add(Level::Warning, host.title, text);
@@ -121,6 +129,19 @@ impl Doctor {
         installs
     }
 
+    /// Reports what else in a settings file bears on our hook.
+    fn check_surroundings(&mut self, host: &'static Host, path: &Path, text: &str) {
+        let hooks = host.hooks(text).unwrap_or_default().into_iter().map(|hook| hook.command);
+        let others = hooks.filter(|command| program_of(command).is_none());
+        let others: Vec<_> = others.chain(rivals::plugins(text)).collect();
+        for rival in rivals::among(&others) {
+            self.report.add_in(path, Level::Warning, host.title, &rivals::warning(rival));
+        }
+        if let Some(switch) = host.off_switch(text) {
+            self.report.add_in(path, Level::Problem, host.title, &switch);
+        }
+    }
+
     fn check_file(
         &mut self,
         host: &'static Host,
@@ -128,17 +149,10 @@ impl Doctor {
         is_users: bool,
     ) -> std::io::Result<bool> {
         let text = read_settings(path)?;
-        let (ours, others): (Vec<_>, Vec<_>) =
-            host.hooks(&text)?.into_iter().partition(|hook| program_of(&hook.command).is_some());
-        let mut add = |level, text: &str| {
-            self.report.add(level, host.title, format!("{text}\nin {}", path.display()));
-        };
-        for rival in rivals::among(others.iter().map(|hook| hook.command.as_str())) {
-            add(Level::Warning, &rivals::warning(rival));
-        }
-        if let Some(switch) = host.off_switch(&text) {
-            add(Level::Problem, &switch);
-        }
+        let mut ours = host.hooks(&text)?;
+        ours.retain(|hook| program_of(&hook.command).is_some());
+        self.check_surroundings(host, path, &text);
+        let mut add = |level, text: &str| self.report.add_in(path, level, host.title, text);
         let Some(first) = ours.first() else { return Ok(false) };
         let reinstall = format!(
             "Run `cmdguard install {}{}`.",

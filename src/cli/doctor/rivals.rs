@@ -21,10 +21,16 @@ const RIVALS: [&str; 9] = [
     "prevent-destructive-commands",
 ];
 
-pub fn among<'a>(
-    texts: impl Iterator<Item = &'a str> + Clone,
-) -> impl Iterator<Item = &'static str> {
-    RIVALS.into_iter().filter(move |rival| texts.clone().any(|text| names(text, rival)))
+pub fn among(texts: &[String]) -> impl Iterator<Item = &'static str> {
+    RIVALS.into_iter().filter(|rival| texts.iter().any(|text| names(text, rival)))
+}
+
+/// The plugins that a host's settings turn on, as Claude Code, Copilot and OpenCode list them.
+pub fn plugins(settings: &str) -> Vec<String> {
+    let settings = json_of(settings).unwrap_or_default();
+    let switches = settings["enabledPlugins"].as_object().into_iter().flatten();
+    let enabled = switches.filter(|(_, is_on)| **is_on != false).map(|(name, _)| name.clone());
+    enabled.chain(["plugin", "plugins"].map(|key| settings[key].to_string())).collect()
 }
 
 pub fn warning(rival: &str) -> String {
@@ -38,7 +44,7 @@ pub fn check_pi(project: &Path, report: &mut Report) -> bool {
     let folders = agent_directory().into_iter().chain([project.join(".pi")]);
     let folders: Vec<_> = folders.filter(|folder| folder.is_dir()).collect();
     let sources: Vec<_> = folders.iter().flat_map(|folder| pi_sources(folder)).collect();
-    for rival in among(sources.iter().map(String::as_str)) {
+    for rival in among(&sources) {
         if rival == "pi-command-guard" {
             let text = "pi-command-guard is also installed. Both register --no-guard, which keeps pi from starting: remove it with `pi remove`.";
             report.add(Level::Problem, "pi", text);
