@@ -71,7 +71,7 @@ fn reaching_the_step_limit_is_undecided() {
 #[ignore = "needs node"]
 fn node_agrees_on_generated_patterns() {
     let pieces: Vec<_> = r"a b A é - . .* \. \w \W \d \s \S \b \B ^ $ | * + ? +? {2} {1,} { } ] (a) (a|b) (?:ab)
-        (b)? (?=a) (?!b) (?<=a) (?<!\S) [ab] [^a] [a-] [\w-] [^\S] [\s\S] [é] [^é] [] [^] \x41 \u00e9 \e \/ \- \8 #"
+        (b)? (a|) (a|^b$) ab \* {0} (?=a) (?!b) (?<=a) (?<!\S) [ab] [^a] [a-] [\w-] [^\S] [\s\S] [é] [^é] [] [^] \x41 \u00e9 \e \/ \- \8 #"
         .split_whitespace()
         .collect();
     let letters = ["a", "a", "b", "A", "é", "É", "-", " ", ".", "1", "\n", "{", "e"];

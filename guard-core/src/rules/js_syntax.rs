@@ -9,6 +9,7 @@ use std::fmt::Write;
 use regex_syntax::utf8::Utf8Sequences;
 
 const MAX_LENGTH: usize = 8192;
+const MAX_DEPTH: usize = 32;
 /// The bytes of any one character beyond ASCII.
 const WIDE: &str = r"[\xc0-\xff][\x80-\xbf]+";
 
@@ -41,12 +42,16 @@ pub(super) fn translate(source: &str, flags: Flags) -> Result<String, String> {
     if source.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
-    let out = String::with_capacity(source.len() + 8);
+    let out = String::with_capacity(source.len() + 16);
     let mut translation = Translation { source, rest: source, flags, out, groups: Vec::new() };
     while let Some(next) = translation.next() {
         translation.term(next)?;
     }
-    Ok(translation.out)
+    translation
+        .groups
+        .is_empty()
+        .then_some(translation.out)
+        .ok_or_else(|| "a `(` is never closed".into())
 }
 
 fn push_literal(out: &mut String, character: char) {
@@ -59,7 +64,7 @@ fn push_literal(out: &mut String, character: char) {
 }
 
 /// The length of the quantifier that `text` starts with, or zero.
-fn quantifier_length(text: &str) -> usize {
+pub(super) fn quantifier_length(text: &str) -> usize {
     fn after_digits(text: &str) -> &str {
         text.trim_start_matches(|next: char| next.is_ascii_digit())
     }
@@ -92,19 +97,15 @@ impl Translation<'_> {
         }
         match first {
             '^' | '$' | '|' => return Ok(self.out.push(first)),
-            '(' => {
-                self.groups.push(self.rest.starts_with("?<=") || self.rest.starts_with("?<!"));
-                let opening = if self.eat("?") { "(?" } else { "(" };
-                return Ok(self.out.push_str(opening));
-            }
+            '(' => return self.open_group(),
             ')' => {
-                self.groups.pop();
+                self.groups.pop().ok_or("a `)` closes nothing")?;
                 self.out.push(')');
             }
-            // It may stand among a group's flags, where it takes no backslash.
             '-' => self.out.push('-'),
             '.' if self.flags.bytewise || self.flags.dot_all && self.is_run() => self.out.push('.'),
             '.' if self.flags.dot_all => self.set(r"\s\S", false, &[]),
+            '.' if self.is_run() => self.out.push_str(r"[^\n\r]"),
             '.' => self.set(r"\n\r", true, &[]),
             '[' => self.class()?,
             '\\' if self.eat("b") => return Ok(self.out.push_str(r"\b")),
@@ -121,6 +122,11 @@ impl Translation<'_> {
                     self.set(&format!(r"\{}", letter.to_ascii_lowercase()), true, &[])
                 }
             },
+            _ if first.is_ascii_alphanumeric() => {
+                let length = from_first.bytes().take_while(u8::is_ascii_alphanumeric).count();
+                self.out.push_str(&from_first[..length]);
+                self.rest = &from_first[length..];
+            }
             _ => self.literal(first),
         }
         let length = quantifier_length(self.rest);
@@ -131,9 +137,35 @@ impl Translation<'_> {
         Ok(())
     }
 
-    /// Whether the atom just read repeats without bound, so that bytes do as well as characters.
+    fn open_group(&mut self) -> Result<(), String> {
+        let end_of = |start: usize, is_part: fn(&u8) -> bool, ends: &[u8]| {
+            let end = start + self.rest.bytes().skip(start).take_while(is_part).count();
+            (end > start && ends.contains(self.rest.as_bytes().get(end)?)).then_some(end + 1)
+        };
+        let length = match self.rest.as_bytes() {
+            [b'?', b':' | b'=' | b'!', ..] => Some(2),
+            [b'?', b'<', b'=' | b'!', ..] => Some(3),
+            [b'?', b'<', ..] => {
+                end_of(2, |next| next.is_ascii_alphanumeric() || *next == b'_', b">")
+            }
+            [b'?', ..] => end_of(1, |flag| b"ims-".contains(flag), b":)"),
+            _ => Some(0),
+        };
+        let (head, rest) = self.rest.split_at(length.ok_or("`(?` starts no known kind of group")?);
+        self.rest = rest;
+        self.out.extend(["(", head]);
+        if !head.ends_with(')') {
+            self.groups.push(matches!(head, "?<=" | "?<!"));
+        }
+        if self.groups.len() > MAX_DEPTH {
+            return Err(format!("its groups nest more than {MAX_DEPTH} deep"));
+        }
+        Ok(())
+    }
+
+    /// Whether the atom just read repeats any number of times, so that bytes do as well as characters.
     fn is_run(&self) -> bool {
-        self.rest.starts_with(['*', '+'])
+        self.rest.starts_with('*')
     }
 
     fn literal(&mut self, character: char) {

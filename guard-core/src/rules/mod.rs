@@ -7,6 +7,7 @@
 mod compile;
 #[cfg(feature = "embed")]
 pub mod embed;
+mod js_outline;
 mod js_regex;
 mod js_syntax;
 pub mod keywords;

@@ -11,7 +11,7 @@ use regex_automata::Input;
 use regex_automata::dfa::{Automaton, dense};
 pub use regex_automata::util::wire::AlignAs;
 
-use super::js_regex::Needles;
+use super::js_outline::Needles;
 use super::model::{Pattern, Patterns};
 use super::tables::Ruleset;
 
