@@ -1,9 +1,52 @@
-use crate::{Policy, Request, Verdict, World};
+//! The one way in: a request goes through each stage once, and a verdict comes out.
 
-pub fn check(_: &Policy<'_>, _: &Request<'_>, _: &dyn World) -> Verdict {
-    unimplemented!()
+use bumpalo::Bump;
+
+use crate::analysis::{Alert, Analysis, Site};
+use crate::disk::Disk;
+use crate::rules::keywords::Signal;
+use crate::{Call, Policy, Request, Verdict, World, describe, eval, matcher};
+
+/// Room for a typical command, so that checking it takes one allocation.
+const ARENA_BYTES: usize = 8 * 1024;
+
+/// Judges a call. It asks `world` only what a finding depends on, and runs no part of the call.
+pub fn check(policy: &Policy<'_>, request: &Request<'_>, world: &dyn World) -> Verdict {
+    run(policy, request, world, |_, _| {})
 }
 
-pub fn explain(_: &Policy<'_>, _: &Request<'_>, _: &dyn World) -> (String, Verdict) {
-    unimplemented!()
+/// Judges a call, and describes what the same analysis found on the way.
+pub fn explain(policy: &Policy<'_>, request: &Request<'_>, world: &dyn World) -> (String, Verdict) {
+    let mut steps = String::new();
+    let verdict =
+        run(policy, request, world, |analysis, disk| steps = describe::analysis(analysis, disk));
+    (steps, verdict)
+}
+
+fn run(
+    policy: &Policy<'_>,
+    request: &Request<'_>,
+    world: &dyn World,
+    observe: impl for<'a> FnOnce(&Analysis<'a>, &Disk<'a>),
+) -> Verdict {
+    let arena = Bump::with_capacity(ARENA_BYTES);
+    let disk = Disk::new(world, policy.base, request.project, &arena);
+    let analysis = match request.call {
+        Call::Shell(command) | Call::ForeignShell(command)
+            if command.len() > policy.max_command_length =>
+        {
+            too_long(policy, &arena)
+        }
+        _ => eval::evaluate(request, &disk),
+    };
+    observe(&analysis, &disk);
+    matcher::judge(policy, &analysis, &disk)
+}
+
+fn too_long<'a>(policy: &Policy<'_>, arena: &'a Bump) -> Analysis<'a> {
+    let detail = arena
+        .alloc_str(&format!("It is longer than the limit of {} bytes.", policy.max_command_length));
+    let mut analysis = Analysis::new(arena);
+    analysis.alerts.push(Alert { signal: Signal::Limit, detail, site: Site::default() });
+    analysis
 }

@@ -23,11 +23,27 @@ analysis! {
 }
 
 #[cfg(feature = "analysis")]
+mod analysis;
+#[cfg(feature = "analysis")]
 mod check;
+#[cfg(feature = "analysis")]
+mod choice;
+#[cfg(feature = "analysis")]
+mod describe;
+#[cfg(feature = "analysis")]
+mod disk;
+#[cfg(feature = "analysis")]
+mod eval;
+#[cfg(feature = "analysis")]
+mod glob;
 #[cfg(feature = "analysis")]
 pub mod hole;
 #[cfg(feature = "analysis")]
 pub mod inline;
+#[cfg(feature = "analysis")]
+mod matcher;
+#[cfg(feature = "analysis")]
+mod options;
 #[cfg(feature = "analysis")]
 pub mod path;
 #[cfg(feature = "analysis")]
@@ -40,5 +56,7 @@ pub mod shell;
 pub mod text;
 #[cfg(feature = "analysis")]
 mod verdict;
+#[cfg(feature = "analysis")]
+mod weigh;
 #[cfg(feature = "analysis")]
 pub mod world;

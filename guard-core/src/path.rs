@@ -22,7 +22,7 @@ pub fn parent(path: &str) -> Option<&str> {
 }
 
 /// `path` and each directory above it.
-pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(path), |path| parent(path))
 }
 

@@ -385,6 +385,9 @@ Shift = "shift",
         Dirname = "dirname",
         Basename = "basename",
         Realpath = "realpath",
+        Readlink = "readlink",
+        Patch = "patch",
+        Command = "command",
         Which = "which",
     }
 }

@@ -91,6 +91,7 @@ lowered! {
         Place(Set<Place>),
         Exists(bool),
         Below { file: Text, has: Patterns, lacks: Patterns },
+        Holds(Patterns),
         Loss(Set<LossKind>),
     }
 
@@ -173,6 +174,7 @@ lowered! {
         pub recursive: Recursive,
         pub strip: Text,
         pub hosts: bool,
+        pub globs: bool,
     }
 
     pub enum Recursive {
@@ -201,7 +203,9 @@ lowered! {
         pub programs: Patterns,
         pub caches: Patterns,
         pub rebuildable: Patterns,
+        pub ignored_output: Patterns,
         pub precious: Patterns,
+        pub setup_verbs: Patterns,
         pub cache_markers: Run<Text>,
     }
 

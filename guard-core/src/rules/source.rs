@@ -211,6 +211,8 @@ written! {
         pub unless_path: Many<String>,
         pub place: Many<Place>,
         pub exists: Option<bool>,
+        /// The name of some file below the effect's folder.
+        pub holds: Many<String>,
         /// The effect comes from a redirect.
         pub redirect: Option<bool>,
         pub loss: Many<LossKind>,
@@ -263,6 +265,7 @@ written! {
         pub recursive: Option<RecursiveSpec>,
         pub strip: String,
         pub hosts: bool,
+        pub globs: bool,
         pub when: Many<String>,
         pub unless: Many<String>,
     }
@@ -284,7 +287,9 @@ written! {
         pub programs: Many<String>,
         pub caches: Many<String>,
         pub rebuildable: Many<String>,
+        pub ignored_output: Many<String>,
         pub precious: Many<String>,
+        pub setup_verbs: Many<String>,
         pub cache_markers: Many<String>,
     }
 

@@ -156,6 +156,9 @@ impl<'a> Lowering<'a> {
                 (self.patterns(below.has.iter())?, self.patterns(below.lacks.iter())?);
             tests.push(Test::Below { file: self.ruleset.add_text(&below.file), has, lacks });
         }
+        if !spec.holds.is_empty() {
+            tests.push(Test::Holds(self.patterns(spec.holds.iter())?));
+        }
         tests.extend((!spec.loss.is_empty()).then(|| Test::Loss(Set::of(&spec.loss))));
         Ok(tests)
     }

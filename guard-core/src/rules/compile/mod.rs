@@ -165,7 +165,9 @@ impl<'a> Lowering<'a> {
             programs: self.patterns(spec.programs.iter())?,
             caches: self.patterns(spec.caches.iter())?,
             rebuildable: self.patterns(spec.rebuildable.iter())?,
+            ignored_output: self.patterns(spec.ignored_output.iter())?,
             precious: self.patterns(spec.precious.iter())?,
+            setup_verbs: self.patterns(spec.setup_verbs.iter())?,
             cache_markers: self.ruleset.add_texts(spec.cache_markers.iter()),
         };
         Ok(())

@@ -196,6 +196,7 @@ impl<'a> Lowering<'a> {
             recursive,
             strip: self.ruleset.add_text(&spec.strip),
             hosts: spec.hosts,
+            globs: spec.globs,
         })
     }
 

@@ -1,0 +1,132 @@
+//! Values that stand for any one of a set: the ends of two branches, a glob, what `find` prints.
+//!
+//! A value holds only the set's number, as a [hole](crate::hole). The members are
+//! worked out when an effect needs them, so `find … | xargs grep` never walks a tree.
+
+use std::cell::RefCell;
+
+use bumpalo::Bump;
+
+use crate::disk::Search;
+use crate::hole::{self, CHOICE_END, CHOICE_START};
+
+/// A value with more alternatives than this is unknown.
+const MAX_ALTERNATIVES: usize = 64;
+
+#[derive(Clone, Copy)]
+pub enum Choice<'a> {
+    OneOf(&'a [&'a str]),
+    Glob {
+        cwd: &'a str,
+        pattern: &'a str,
+        dotfiles: bool,
+    },
+    Found(&'a Search<'a>),
+    /// What a function makes of each member of another value.
+    Mapped {
+        of: &'a str,
+        map: &'a dyn Fn(&'a str) -> &'a str,
+    },
+    /// What the file at this path held before the command.
+    Content(&'a str),
+}
+
+pub struct Choices<'a> {
+    arena: &'a Bump,
+    sets: RefCell<Vec<Choice<'a>>>,
+}
+
+/// A value cut around one of its choices.
+pub struct Cut<'a> {
+    pub before: &'a str,
+    pub marker: &'a str,
+    pub choice: Choice<'a>,
+    pub after: &'a str,
+}
+
+impl<'a> Choices<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Self { arena, sets: RefCell::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sets.borrow().is_empty()
+    }
+
+    /// The value that stands for `choice`.
+    pub fn add(&self, choice: Choice<'a>) -> &'a str {
+        let mut sets = self.sets.borrow_mut();
+        sets.push(choice);
+        bumpalo::format!(in self.arena, "{}{}{}", CHOICE_START, sets.len() - 1, CHOICE_END)
+            .into_bump_str()
+    }
+
+    /// The choices in `value`, from left to right.
+    pub fn cuts(&self, value: &'a str) -> impl Iterator<Item = Cut<'a>> {
+        memchr::memchr_iter(CHOICE_START as u8, value.as_bytes()).filter_map(move |start| {
+            let digits = value[start + 1..].bytes().take_while(u8::is_ascii_digit).count();
+            let after = value[start + 1 + digits..].strip_prefix(CHOICE_END)?;
+            let choice =
+                *self.sets.borrow().get(value[start + 1..][..digits].parse::<usize>().ok()?)?;
+            Some(Cut {
+                before: &value[..start],
+                marker: &value[start..value.len() - after.len()],
+                choice,
+                after,
+            })
+        })
+    }
+
+    /// The choice that is the whole of `value`.
+    pub fn only(&self, value: &'a str) -> Option<Choice<'a>> {
+        let cut = value.starts_with(CHOICE_START).then(|| self.cuts(value).next()).flatten()?;
+        (cut.marker.len() == value.len()).then_some(cut.choice)
+    }
+
+    /// Any one of `values`, however many there are.
+    pub fn one_of(&self, values: &[&'a str]) -> &'a str {
+        match values {
+            [] => "",
+            [first, rest @ ..] if rest.iter().all(|other| other == first) => first,
+            _ => self.add(Choice::OneOf(self.arena.alloc_slice_copy(values))),
+        }
+    }
+
+    /// Either value. It is `first` itself when that covers `second`, which is how a loop is seen to settle.
+    pub fn either(&self, first: &'a str, second: &'a str) -> &'a str {
+        if first == second {
+            return first;
+        }
+        let alternatives = |value| match self.only(value) {
+            Some(Choice::OneOf(all)) if all.len() <= MAX_ALTERNATIVES => all.to_vec(),
+            _ => vec![value],
+        };
+        let mut all = alternatives(first);
+        let known = all.len();
+        for alternative in alternatives(second) {
+            if !all.contains(&alternative) {
+                all.push(alternative);
+            }
+        }
+        match all.len() {
+            length if length == known => first,
+            length if length > MAX_ALTERNATIVES => hole::ANY,
+            _ => self.one_of(&all),
+        }
+    }
+
+    /// Applies `map` to a value now, or to each of its members once they are needed.
+    pub fn map(&self, value: &'a str, map: impl Fn(&'a str) -> &'a str + Copy + 'a) -> &'a str {
+        match self.only(value) {
+            Some(Choice::OneOf(all))
+                if all.len() <= MAX_ALTERNATIVES && all.iter().all(|one| hole::is_known(one)) =>
+            {
+                self.one_of(&all.iter().map(|one| map(one)).collect::<Vec<_>>())
+            }
+            _ if self.cuts(value).next().is_some() => {
+                self.add(Choice::Mapped { of: value, map: self.arena.alloc(map) })
+            }
+            _ => map(value),
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Works out what `find` and its kin would find.
+//!
+//! A test that we cannot answer, such as a file's age, may go either way, so the
+//! result is every path that could be found.
+
+use super::{Answer, Disk, Member, Unreadable, Walk};
+use crate::analysis::Extent;
+use crate::rules::keywords::Place;
+use crate::world::FileKind;
+use crate::{glob, hole, path};
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub cwd: &'a str,
+    pub roots: &'a [&'a str],
+    pub min_depth: usize,
+    pub max_depth: usize,
+    pub follows_links: bool,
+    /// Whether [`Filter::Prune`] takes effect.
+    pub prunes: bool,
+    pub filter: Filter<'a>,
+    /// The action whose paths are wanted.
+    pub action: usize,
+}
+
+/// An expression of `find`.
+#[derive(Clone, Copy)]
+pub enum Filter<'a> {
+    All(&'a [Filter<'a>]),
+    Any(&'a [Filter<'a>]),
+    Not(&'a Filter<'a>),
+    /// A pattern for the last component, or with `whole` for the path. With `any_case` it is in lower case.
+    Name {
+        pattern: &'a str,
+        whole: bool,
+        any_case: bool,
+    },
+    /// The letters of `-type`.
+    Kind(&'a str),
+    Empty,
+    Prune,
+    Action(usize),
+    Fixed(Option<bool>),
+}
+
+impl<'a> Search<'a> {
+    /// Whatever passes `filter` below `roots`.
+    pub fn new(
+        cwd: &'a str,
+        roots: &'a [&'a str],
+        filter: &[Filter<'a>],
+        arena: &'a bumpalo::Bump,
+    ) -> Self {
+        let filter = Filter::All(arena.alloc_slice_copy(&[filter, &[Filter::Action(0)]].concat()));
+        Self {
+            cwd,
+            roots,
+            min_depth: 0,
+            max_depth: usize::MAX,
+            follows_links: false,
+            prunes: true,
+            filter,
+            action: 0,
+        }
+    }
+}
+
+impl<'a> Filter<'a> {
+    pub fn name(pattern: &'a str) -> Self {
+        if hole::is_known(pattern) && !pattern.contains(['{', '/', '!']) {
+            Self::Name { pattern, whole: false, any_case: false }
+        } else {
+            Self::Fixed(None)
+        }
+    }
+
+    /// Passes over what has this name, and all below it.
+    pub fn skipping(pattern: &'a str, arena: &'a bumpalo::Bump) -> Self {
+        Self::Not(arena.alloc(Self::All(arena.alloc([Self::name(pattern), Self::Prune]))))
+    }
+
+    fn find(&self, wanted: &impl Fn(&Self) -> bool) -> Option<Self> {
+        match self {
+            _ if wanted(self) => Some(*self),
+            Self::All(parts) | Self::Any(parts) => parts.iter().find_map(|part| part.find(wanted)),
+            _ => None,
+        }
+    }
+
+    fn size(&self) -> usize {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().map(Self::size).sum(),
+            Self::Not(inner) => inner.size(),
+            _ => 1,
+        }
+    }
+}
+
+/// One path under test.
+struct Visit<'v, 'a> {
+    disk: &'v Disk<'a>,
+    typed: &'a str,
+    real: &'a str,
+    kind: FileKind,
+    action: usize,
+    found: bool,
+    pruned: bool,
+}
+
+impl Visit<'_, '_> {
+    /// `None` is "either". `is_sure` says that the tests so far are known to lead here.
+    fn test(&mut self, filter: &Filter<'_>, is_sure: bool) -> Option<bool> {
+        match *filter {
+            Filter::All(parts) | Filter::Any(parts) => {
+                let decisive = matches!(filter, Filter::Any(_));
+                let mut is_known = true;
+                for part in parts {
+                    match self.test(part, is_sure && is_known) {
+                        Some(answer) if answer == decisive => return Some(decisive),
+                        answer => is_known &= answer.is_some(),
+                    }
+                }
+                is_known.then_some(!decisive)
+            }
+            Filter::Not(inner) => self.test(inner, is_sure).map(|answer| !answer),
+            Filter::Name { pattern, whole, any_case } => {
+                let text = if whole { self.typed } else { path::file_name(self.typed) };
+                Some(if any_case {
+                    glob::matches(pattern, &text.to_lowercase())
+                } else {
+                    glob::matches(pattern, text)
+                })
+            }
+            Filter::Kind(letters) => match self.kind {
+                FileKind::File => Some(letters.contains('f')),
+                FileKind::Directory => Some(letters.contains('d')),
+                FileKind::Symlink => Some(letters.contains('l')),
+                FileKind::Special => None,
+            },
+            Filter::Empty if self.kind == FileKind::Directory => {
+                self.disk.list(self.real).ok().map(|entries| entries.is_empty())
+            }
+            Filter::Empty => self.disk.info(self.real).ok().flatten().map(|info| info.size == 0),
+            Filter::Prune => {
+                self.pruned |= is_sure;
+                Some(true)
+            }
+            Filter::Action(number) => {
+                self.found |= number == self.action;
+                Some(true)
+            }
+            Filter::Fixed(answer) => answer,
+        }
+    }
+}
+
+impl<'a> Disk<'a> {
+    pub(super) fn search(
+        &self,
+        search: &Search<'a>,
+        walk: Walk,
+        depth: usize,
+        into: &mut Vec<Member<'a>>,
+    ) -> Answer<()> {
+        let (mut directories, mut roots) = (Vec::new(), Vec::new());
+        self.gather(Member::named(search.cwd), Walk::Always, depth, &mut directories)?;
+        search
+            .roots
+            .iter()
+            .try_for_each(|root| self.gather(Member::named(root), walk, depth, &mut roots))?;
+        let name = search.filter.find(&|filter| matches!(filter, Filter::Name { .. }));
+        let is_vague = name.is_none()
+            && search.filter.find(&|filter| matches!(filter, Filter::Fixed(None))).is_some();
+        let is_narrowed = search.filter.find(&|filter| {
+            !matches!(
+                filter,
+                Filter::All(_) | Filter::Action(_) | Filter::Kind(_) | Filter::Fixed(Some(true))
+            )
+        });
+        for (directory, root) in
+            directories.iter().flat_map(|one| roots.iter().map(move |other| (one, other)))
+        {
+            self.spend(1)?;
+            if walk == Walk::Never || walk == Walk::IfExact && is_vague {
+                into.push(match name {
+                    Some(Filter::Name { pattern, whole: false, .. }) => {
+                        Member::found(self.child(root.text, pattern), Extent::Itself)
+                    }
+                    _ => Member::found(root.text, Extent::Some),
+                });
+                continue;
+            }
+            let absolute = path::join(directory.text, root.text, self.arena);
+            if !hole::is_known(absolute) {
+                into.push(Member::found(root.text, Extent::Some));
+                continue;
+            }
+            let real = self.real(absolute, search.follows_links)?;
+            let is_temporary = self.is_temporary_directory(real);
+            if root.extent != Extent::Itself
+                || is_narrowed.is_none() && self.place(real) != Place::Project
+            {
+                into.push(Member::found(
+                    root.text,
+                    if root.extent == Extent::Some { Extent::Some } else { Extent::Contents },
+                ));
+            } else if self.place(real) == Place::Project
+                || is_temporary && self.holds_landmark(real)
+            {
+                self.walk(search, root.text, real, into)?;
+            } else {
+                into.push(Member::found(root.text, Extent::Some));
+            }
+        }
+        Ok(())
+    }
+
+    fn walk(
+        &self,
+        search: &Search<'a>,
+        root: &'a str,
+        real: &'a str,
+        into: &mut Vec<Member<'a>>,
+    ) -> Answer<()> {
+        let cost = search.filter.size() / 16;
+        let mut pending: Vec<_> =
+            self.kind(real)?.map(|kind| (root, real, kind, 0)).into_iter().collect();
+        while let Some((typed, mut real, mut kind, depth)) = pending.pop() {
+            self.spend(cost)?;
+            if kind == FileKind::Symlink && search.follows_links {
+                real = self.real(real, true)?;
+                kind = self.kind(real)?.unwrap_or(kind);
+            }
+            let mut visit = Visit {
+                disk: self,
+                typed,
+                real,
+                kind,
+                action: search.action,
+                found: false,
+                pruned: false,
+            };
+            if depth >= search.min_depth {
+                visit.test(&search.filter, true);
+            }
+            if visit.found {
+                into.push(Member::found(typed, Extent::Itself));
+            }
+            if kind != FileKind::Directory
+                || visit.pruned && search.prunes
+                || depth >= search.max_depth
+            {
+                continue;
+            }
+            if depth > 256 {
+                return Err(Unreadable);
+            }
+            // A cache may be huge, and it is weighed as a whole.
+            if self.rules.fits(self.rules.paths.caches, path::file_name(real)) {
+                into.push(Member::found(typed, Extent::Some));
+                continue;
+            }
+            let below =
+                |(name, kind)| (self.child(typed, name), self.child(real, name), kind, depth + 1);
+            pending.extend(self.list(real)?.into_iter().rev().map(below));
+        }
+        Ok(())
+    }
+}

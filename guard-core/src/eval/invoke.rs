@@ -1,0 +1,440 @@
+//! Simple commands: from expanded words to a function, a builtin or a program and its table.
+
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::builtins::is_declaration;
+use super::effects::taint;
+use super::expand::Piece;
+use super::variables::{Body, Key, Value};
+use super::{Evaluator, Status};
+use crate::analysis::{Invocation, Word};
+use crate::choice::Choice;
+use crate::options::Reading;
+use crate::rules::keywords::{EffectKind, Output, Signal};
+use crate::rules::model::{Entry, Program};
+use crate::shell::ast::{self, Assignment, CommandKind, Part, Redirect};
+use crate::text::excerpt;
+use crate::{hole, path};
+
+/// A command is followed once for each combination of its variables' values, up to this many.
+const MAX_COMBINATIONS: usize = 16;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &'a [Assignment<'a>],
+        words: &'a [ast::Word<'a>],
+        redirects: &'a [Redirect<'a>],
+    ) -> Status {
+        let first = match words.first().map(|word| word.parts) {
+            Some([Part::Bare(name)]) => *name,
+            _ => "",
+        };
+        let loaded = self.loads_environment;
+        self.loads_environment |= matches!(first, "export" | "env" | "eval" | "source" | ".");
+        let mut arrays = Vec::new();
+        let expanded = if is_declaration(first) {
+            self.expand_declaration(words, &mut arrays)
+        } else {
+            self.expand_words(words)
+        };
+        self.loads_environment = loaded;
+
+        self.redirected(redirects, |evaluator| {
+            if expanded.is_empty() {
+                assignments.iter().for_each(|assignment| evaluator.assign(assignment));
+                // `$(< file)` is the file's content.
+                if words.is_empty() && assignments.is_empty() && matches!(redirects, [only] if matches!(only.kind, ast::RedirectKind::Read(_))) {
+                    evaluator.print(evaluator.stdin);
+                }
+                let substitutes = assignments.iter().any(|one| one.value.parts.iter().any(|part| matches!(part, Part::Command { .. })));
+                return if substitutes || !words.is_empty() { Status::Expected } else { Status::Success };
+            }
+            if is_declaration(first) {
+                evaluator.declare(first, &expanded[1..], &arrays);
+                return Status::Expected;
+            }
+            let scope = evaluator.variables.hidden.len();
+            for assignment in assignments {
+                let value = evaluator.assigned_value(&assignment.value);
+                evaluator.set_for_command(assignment.name, evaluator.as_text(value));
+            }
+            let status = evaluator.combinations(expanded, 1, Self::run_words);
+            evaluator.variables.end_scope(scope);
+            status
+        })
+    }
+
+    /// An argument of `declare` and its kin that looks like an assignment is not split.
+    fn expand_declaration(
+        &mut self,
+        words: &[ast::Word<'a>],
+        arrays: &mut Vec<(&'a str, Value<'a>)>,
+    ) -> &'a [Word<'a>] {
+        let mut expanded = ArenaVec::new_in(self.arena);
+        for word in words {
+            match word.parts {
+                [Part::Bare(name), Part::Array(_)] => {
+                    arrays.push((
+                        name.trim_end_matches('='),
+                        self.assigned_value(&ast::Word { parts: &word.parts[1..], ..*word }),
+                    ));
+                }
+                [Part::Bare(start), ..] if start.contains('=') => {
+                    expanded.push(Word::plain(self.expand_text(word)))
+                }
+                _ => self.expand_word(word, &mut expanded),
+            }
+        }
+        expanded.into_bump_slice()
+    }
+
+    /// Runs `words` once for each alternative in them, since it may be an option, a subcommand or the program.
+    pub(super) fn combinations(
+        &mut self,
+        words: &'a [Word<'a>],
+        so_far: usize,
+        run: fn(&mut Self, &'a [Word<'a>]) -> Status,
+    ) -> Status {
+        let choices = &self.disk.choices;
+        let few = |word: &Word<'a>| {
+            choices.cuts(word.text).find_map(|cut| match cut.choice {
+                Choice::OneOf(all)
+                    if all.len() * so_far <= MAX_COMBINATIONS
+                        || all.iter().any(|one| one.starts_with('-')) =>
+                {
+                    Some((cut.marker, all))
+                }
+                _ => None,
+            })
+        };
+        let Some((marker, all)) =
+            (!choices.is_empty()).then(|| words.iter().find_map(few)).flatten()
+        else {
+            return run(self, words);
+        };
+        self.either(all.len(), |evaluator, number| {
+            let mut picked = ArenaVec::with_capacity_in(words.len(), evaluator.arena);
+            for &word in words {
+                if !evaluator.spend_bytes(size_of::<Word<'_>>() + word.text.len()) {
+                    return Status::Unknown;
+                }
+                let mut substitute =
+                    |text: &'a str, with: &'a str| evaluator.join(text.split(marker), with);
+                if !word.text.contains(marker) {
+                    picked.push(word);
+                } else if word.splits && word.glob.is_none() {
+                    let pieces = word
+                        .text
+                        .split(marker)
+                        .flat_map(|known| [Piece::Expanded(all[number]), Piece::Bare(known)])
+                        .skip(1);
+                    evaluator.split(&pieces.collect::<Vec<_>>(), word.written, &mut picked);
+                } else {
+                    let glob = word.glob.map(|pattern| substitute(pattern, all[number]));
+                    picked.push(Word { text: substitute(word.text, all[number]), glob, ..word });
+                }
+            }
+            evaluator.nested(Status::Unknown, |evaluator| {
+                evaluator.combinations(picked.into_bump_slice(), so_far * all.len(), run)
+            })
+        })
+    }
+
+    fn run_words(&mut self, words: &'a [Word<'a>]) -> Status {
+        let Some((name, arguments)) = words.split_first() else { return Status::Success };
+        // Whether aliases are expanded depends on the shell's options, so both readings are followed.
+        if let Some(Value::Text(alias)) = self.variables.visible(Key::Alias(name.text)) {
+            self.attempt(|evaluator| {
+                evaluator.variables.put(Key::Alias(name.text), None);
+                evaluator.run_with_arguments(alias, arguments)
+            });
+        }
+        let Some(Value::Function { bodies, is_sure }) =
+            self.variables.visible(Key::Function(name.text))
+        else {
+            return self.invoke(words);
+        };
+        self.either(bodies.len() + usize::from(!is_sure), |evaluator, number| {
+            match bodies.get(number) {
+                Some(body) => evaluator.call_function(name.text, *body, arguments),
+                None => evaluator.invoke(words),
+            }
+        })
+    }
+
+    fn call_function(&mut self, name: &str, body: Body<'a>, arguments: &[Word<'a>]) -> Status {
+        if is_fork_bomb(name, body.command) {
+            self.alert(Signal::ForkBomb, "");
+            return Status::Unknown;
+        }
+        let values = Some(self.keep(arguments.iter().map(|word| self.value_of(*word))));
+        let (scope, jumps) = (self.variables.hidden.len(), self.jumps);
+        let outer = (self.frame.arguments, self.source, self.is_own_source, self.in_function);
+        (self.frame.arguments, self.source, self.is_own_source, self.in_function) =
+            (values, body.source, false, true);
+        let status = self.jump_target(|evaluator| evaluator.command(body.command));
+        (self.frame.arguments, self.source, self.is_own_source, self.in_function) = outer;
+        self.variables.end_scope(scope);
+        if std::mem::replace(&mut self.jumps, jumps) == jumps { status } else { Status::Unknown }
+    }
+
+    /// Runs a builtin or a program, as a wrapper would: functions and aliases do not apply.
+    pub(super) fn invoke(&mut self, words: &'a [Word<'a>]) -> Status {
+        let Some(program) = words.first() else { return Status::Success };
+        let typed = path::file_name(program.text);
+        let is_pattern = program.glob.is_some() && typed.contains(['*', '?', '[']);
+        if is_pattern || !hole::is_known(typed) {
+            return self.unknown_program(*program);
+        }
+        let (entry, words) = self.find_program(typed, words);
+        let table = entry.and_then(|entry| self.rules[entry.program].first());
+        let reading = Reading::new(self.rules, table, &words[1..], self.arena);
+        if let Some(short) = reading.table().filter(|table| !table.means.is_empty()) {
+            let verbs = &reading.positionals[..reading.tables.len() - 1];
+            let rest = words[1..]
+                .iter()
+                .filter(|word| !verbs.iter().any(|verb| std::ptr::eq(verb.text, word.text)));
+            let above = words[..1]
+                .iter()
+                .chain(verbs)
+                .take(verbs.len())
+                .filter(|_| !self.rules.is(self.rules[short.means][0], typed));
+            let longhand = self.keep(
+                above
+                    .copied()
+                    .chain(self.rules.strings(short.means).map(Word::plain))
+                    .chain(rest.copied()),
+            );
+            return self.nested(Status::Unknown, |evaluator| evaluator.invoke(longhand));
+        }
+
+        let invocation = self.arena.alloc(Invocation {
+            number: self.analysis.invocations.len(),
+            name: table
+                .map(|table| table.name)
+                .or(entry.map(|entry| entry.name))
+                .map_or(typed, |name| &self.rules[name]),
+            entry,
+            words,
+            reading,
+            redirects: std::mem::take(&mut self.redirects),
+            site: self.here(),
+        });
+        self.analysis.invocations.push(invocation);
+        let outer = self.site.invocation.replace(invocation);
+        let is_path = typed.len() < program.text.len();
+        let status = if is_path && self.run_executable(*program, &words[1..], table.is_some()) {
+            Status::Unknown
+        } else if let Some(status) = self.builtin(typed, &words[1..]) {
+            status
+        } else {
+            self.run_program(invocation)
+        };
+        self.site.invocation = outer;
+        status
+    }
+
+    /// The entry for a program's name, and its words with the rest of a family name (`git-reset`) as the first argument.
+    pub(super) fn find_program(
+        &self,
+        typed: &'a str,
+        words: &'a [Word<'a>],
+    ) -> (Option<&'a Entry>, &'a [Word<'a>]) {
+        if let entry @ Some(_) = self.rules.entry(typed) {
+            return (entry, words);
+        }
+        if typed.len() > 64 || typed.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            return (None, words);
+        }
+        // On macOS and Windows, `RM` starts `rm`.
+        let lower = typed.to_ascii_lowercase();
+        let plain =
+            lower.strip_suffix(".exe").unwrap_or(&lower).split('@').next().unwrap_or_default();
+        let unversioned = plain.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+        if let entry @ Some(_) = self.rules.entry(plain).or_else(|| self.rules.entry(unversioned)) {
+            return (entry, words);
+        }
+        let family = plain
+            .find(['-', '.'])
+            .and_then(|at| Some((self.rules.entry(&format!("{}*", &plain[..=at]))?, at)));
+        match family {
+            Some((entry, at)) => (
+                Some(entry),
+                self.keep(
+                    [words[0], Word::plain(&typed[at + 1..plain.len()])]
+                        .into_iter()
+                        .chain(words[1..].iter().copied()),
+                ),
+            ),
+            None => (None, words),
+        }
+    }
+
+    fn unknown_program(&mut self, program: Word<'a>) -> Status {
+        if program.text != hole::SETUP && !self.report_origin(program.text) {
+            let detail = if hole::is_known(program.written) {
+                format!("The program is `{}`.", excerpt(program.written, 60))
+            } else {
+                String::new()
+            };
+            self.alert(
+                if detail.is_empty() { Signal::UnknownCode } else { Signal::UnknownProgram },
+                &detail,
+            );
+        }
+        self.print(hole::ANY);
+        Status::Unknown
+    }
+
+    fn run_program(&mut self, invocation: &'a Invocation<'a>) -> Status {
+        let reading = &invocation.reading;
+        let Some(table) = reading.table().filter(|_| !reading.inert) else {
+            self.print_unknown(invocation);
+            return Status::Unknown;
+        };
+        self.check_subcommand(invocation, table);
+        let effects = &self.rules[table.effects];
+        let reads = self.table_effects(effects, reading, table.output);
+        if let Some(grammar) = table
+            .grammar
+            .or_else(|| reading.tables[0].grammar.filter(|grammar| grammar.reads_subcommands()))
+        {
+            return self
+                .nested(Status::Unknown, |evaluator| evaluator.run_grammar(grammar, invocation));
+        }
+        if let Some(status) = self.run_payloads(&self.rules[table.runs], invocation) {
+            return status;
+        }
+        match table.output.filter(|_| self.output.is_some()) {
+            Some(Output::Input) if !reads => self.print(self.stdin),
+            Some(Output::Lines) if !reads => self.print_some_lines(),
+            Some(Output::Setup) => self.print(hole::SETUP),
+            Some(Output::Name)
+                if reading.operands().iter().all(|word| !word.text.contains('/')) =>
+            {
+                self.print(hole::NAME)
+            }
+            Some(output @ (Output::Network | Output::Decoded)) => {
+                self.print(taint(output).unwrap_or(hole::ANY))
+            }
+            _ => self.print_unknown(invocation),
+        }
+        let is_routine = |kind| {
+            matches!(kind, EffectKind::Create | EffectKind::Delete | EffectKind::Permissions)
+        };
+        if !effects.is_empty() && effects.iter().all(|effect| is_routine(effect.kind)) {
+            Status::Expected
+        } else {
+            Status::Unknown
+        }
+    }
+
+    /// `git "$X"` may be any of git's commands.
+    fn check_subcommand(&mut self, invocation: &Invocation<'a>, table: &Program) {
+        if !table.subcommands.is_empty()
+            && table.runs.is_empty()
+            && let Some(first) =
+                invocation.reading.operands().first().filter(|word| !word.may_be_value)
+            && first.text.starts_with(hole::ANY)
+            && first.text.len() == 1
+            && invocation.entry.is_some_and(|entry| !entry.matchers.is_empty())
+        {
+            self.alert(
+                Signal::UnknownProgram,
+                &format!(
+                    "The subcommand of `{}` is `{}`.",
+                    invocation.name,
+                    hole::shown(&excerpt(first.written, 60))
+                ),
+            );
+        }
+    }
+
+    /// What a program that we know nothing of prints. It is as foreign as its input.
+    pub(super) fn print_unknown(&mut self, invocation: &Invocation<'a>) {
+        if self.output.is_none() {
+            return;
+        }
+        let asks_for_setup = invocation
+            .reading
+            .positionals
+            .first()
+            .is_some_and(|verb| self.rules.fits(self.rules.paths.setup_verbs, verb.text));
+        self.print(self.carried().unwrap_or(if asks_for_setup && !self.site.remote {
+            hole::SETUP
+        } else {
+            hole::ANY
+        }));
+    }
+
+    /// The mark of the input, if it is foreign.
+    pub(super) fn carried(&self) -> Option<&'static str> {
+        [hole::NETWORK, hole::DECODED]
+            .into_iter()
+            .find(|&mark| self.stdin.len() < 64 && self.stdin.contains(mark))
+    }
+
+    /// What a filter prints: any of the lines of its input.
+    pub(super) fn print_some_lines(&mut self) {
+        let is_opaque = self.stdin.len() > 4096
+            || matches!(self.disk.choices.only(self.stdin), Some(Choice::Content(_)));
+        let lines = if is_opaque {
+            &[hole::ANY]
+        } else {
+            self.items(self.stdin, |next| next == '\n' || next == '\0')
+        };
+        self.print(self.disk.choices.one_of(lines));
+        self.print("\n");
+    }
+
+    /// The non-empty stretches of a stream between separators, over all its alternatives.
+    pub(super) fn items(
+        &mut self,
+        stream: &'a str,
+        is_separator: impl Fn(char) -> bool + Copy,
+    ) -> &'a [&'a str] {
+        let mut items = ArenaVec::new_in(self.arena);
+        let mut pending = vec![stream];
+        while let Some(text) = pending.pop() {
+            if !self.spend_bytes(1 + text.len()) {
+                break;
+            }
+            for item in text.split(is_separator).filter(|item| !item.is_empty()) {
+                let alternatives = self.disk.choices.cuts(item).find_map(|cut| match cut.choice {
+                    Choice::OneOf(all)
+                        if all.iter().any(|one| {
+                            one.contains(is_separator) || one.contains(hole::CHOICE_START)
+                        }) =>
+                    {
+                        Some((cut, all))
+                    }
+                    _ => None,
+                });
+                match alternatives {
+                    Some((cut, all)) => all
+                        .iter()
+                        .for_each(|one| pending.push(self.concat(&[cut.before, one, cut.after]))),
+                    None => items.push(item),
+                }
+            }
+        }
+        items.into_bump_slice()
+    }
+}
+
+/// Whether a function starts copies of itself without waiting for them.
+fn is_fork_bomb(name: &str, body: &ast::Command<'_>) -> bool {
+    let (CommandKind::Group(list) | CommandKind::Subshell(list)) = body.kind else { return false };
+    let calls_itself = |stage: &&ast::Command<'_>| match stage.kind {
+        CommandKind::Simple { words: [first, ..], .. } => {
+            matches!(first.parts, [Part::Bare(called)] if *called == name)
+        }
+        _ => false,
+    };
+    list.iter().any(|statement| {
+        statement.first.stages.iter().filter(calls_itself).count()
+            + usize::from(statement.background)
+            > 1
+    })
+}

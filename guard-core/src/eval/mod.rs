@@ -1,0 +1,309 @@
+//! Works out what a call would do, without running any of it.
+//!
+//! The evaluator follows bash through the tree with values that may be partly
+//! unknown. Where it cannot tell which way a branch goes it takes both, and
+//! afterwards a variable holds either value. Whatever bash could run is seen, or
+//! is reported as something that we could not tell.
+
+mod braces;
+mod branches;
+mod builtins;
+mod code;
+mod conditions;
+mod control;
+mod directory;
+mod effects;
+mod expand;
+mod file_tools;
+mod invoke;
+mod parameter;
+mod printing;
+mod programs;
+mod redirect;
+mod variables;
+
+use std::cell::Cell;
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
+
+use self::directory::Detour;
+use self::variables::Variables;
+use crate::analysis::{Alert, Analysis, Site};
+use crate::disk::{Disk, Region};
+use crate::rules::Ruleset;
+use crate::rules::keywords::Signal;
+use crate::shell::MAX_DEPTH;
+use crate::shell::ast::Span;
+use crate::{Call, Request, hole, text};
+
+/// Work that any call may cause, on top of what its length buys.
+const BASE_STEPS: usize = 100_000;
+const BASE_BYTES: usize = 8 * 1024 * 1024;
+/// However long the input, this many commands and expanded words are the most.
+const MAX_STEPS: usize = 2_000_000;
+
+/// Stands for the home directory on another machine.
+pub const REMOTE_HOME: &str = "/~";
+
+/// How a command ends, as far as we can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Success,
+    /// It could fail, but so rarely that what follows `&&` is taken to run.
+    Expected,
+    Failure,
+    Unknown,
+}
+
+impl From<Option<bool>> for Status {
+    fn from(answer: Option<bool>) -> Self {
+        answer.map_or(Self::Unknown, |is_true| if is_true { Self::Success } else { Self::Failure })
+    }
+}
+
+/// How the current stretch of commands has been left early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    None,
+    /// `break`, `continue` or `return`.
+    Jump,
+    Shell,
+}
+
+/// The state of a shell that is small enough to copy.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    cwd: &'a str,
+    /// Other directories that the shell may be in, since something may have failed.
+    detours: Option<&'a Detour<'a>>,
+    previous_cwd: &'a str,
+    pushed: &'a [&'a str],
+    /// `$0`.
+    name: &'a str,
+    /// `$1` and so on, if they are known.
+    arguments: Option<&'a [&'a str]>,
+    errexit: bool,
+    dotglob: bool,
+    exports_all: bool,
+}
+
+struct Evaluator<'a> {
+    rules: &'a Ruleset,
+    disk: &'a Disk<'a>,
+    arena: &'a Bump,
+    analysis: Analysis<'a>,
+
+    frame: Frame<'a>,
+    variables: Variables<'a>,
+    /// Handlers that run when this shell ends, with the site of each `trap`.
+    traps: Vec<(&'a str, Span)>,
+    exit: Exit,
+    /// Counts the jumps so far, so that a loop or a function can tell whether it had one.
+    jumps: usize,
+    /// Inside a condition, where `set -e` does not apply.
+    is_tested: bool,
+    in_function: bool,
+    region: Region<'a>,
+    git: programs::GitState<'a>,
+
+    /// The text that is being run, and whether it is the call's own, so that its spans mean something.
+    source: &'a str,
+    is_own_source: bool,
+    site: Site<'a>,
+    redirects: &'a [(&'static str, &'a str)],
+    stdin: &'a str,
+    /// How many effects there were when the current pipeline began.
+    pipeline_start: usize,
+    /// What has been printed, while something reads it.
+    output: Option<ArenaVec<'a, &'a str>>,
+    /// What is read now goes into the environment, not to the model.
+    loads_environment: bool,
+
+    depth: u32,
+    steps_left: usize,
+    bytes_left: usize,
+    script_bytes_left: usize,
+    is_exhausted: bool,
+    temporary_files: usize,
+}
+
+pub fn evaluate<'a>(request: &Request<'a>, disk: &'a Disk<'a>) -> Analysis<'a> {
+    let mut evaluator = Evaluator::new(request.cwd, disk);
+    for sibling in request.siblings {
+        // A sibling may run before or after this call, so what it writes is only a possibility.
+        evaluator.subshell(|evaluator| evaluator.attempt(|evaluator| evaluator.call(sibling)));
+    }
+    if !request.prefix.is_empty() {
+        evaluator.call(&Request::shell(request.prefix, request.cwd));
+    }
+    if (!request.siblings.is_empty() || !request.prefix.is_empty()) && !evaluator.is_exhausted {
+        evaluator.analysis = Analysis::new(disk.arena);
+    }
+    evaluator.call(request);
+    evaluator.run_traps(0);
+    evaluator.analysis
+}
+
+impl<'a> Evaluator<'a> {
+    fn new(cwd: &'a str, disk: &'a Disk<'a>) -> Self {
+        let arena = disk.arena;
+        Self {
+            rules: disk.rules,
+            disk,
+            arena,
+            analysis: Analysis::new(arena),
+            frame: Frame::new(cwd),
+            variables: Variables::default(),
+            traps: Vec::new(),
+            exit: Exit::None,
+            jumps: 0,
+            is_tested: false,
+            in_function: false,
+            region: arena.alloc(Cell::new(true)),
+            git: programs::GitState::default(),
+            source: "",
+            is_own_source: true,
+            site: Site::default(),
+            redirects: &[],
+            stdin: "",
+            pipeline_start: 0,
+            output: None,
+            loads_environment: false,
+            depth: 0,
+            steps_left: BASE_STEPS,
+            bytes_left: BASE_BYTES,
+            script_bytes_left: code::MAX_TOTAL_SCRIPT_BYTES,
+            is_exhausted: false,
+            temporary_files: 0,
+        }
+    }
+
+    fn call(&mut self, request: &Request<'a>) {
+        let text = request.call.text();
+        self.allow_work_for(text);
+        self.frame.cwd = crate::path::normalize(request.cwd, self.arena);
+        self.site.span = Span { start: 0, end: text.len() as u32 };
+        match request.call {
+            Call::Shell(command) => drop(self.run_source(command)),
+            Call::ForeignShell(_) => self.alert(Signal::ForeignShell, ""),
+            Call::Read { path } => self.read_tool(path),
+            Call::Write { path, content } => self.write_tool(path, content),
+            Call::Edit { path, edits } => self.edit_tool(path, edits),
+            Call::Patch(patch) => self.patch_tool(patch),
+        }
+    }
+
+    /// Raises the budgets in step with the input, so that only what multiplies work can spend them.
+    fn allow_work_for(&mut self, text: &str) {
+        self.steps_left = (self.steps_left + 2 * text.len()).min(MAX_STEPS);
+        self.bytes_left += 8 * text.len();
+        self.disk.allow_more(4 * text.len());
+    }
+
+    /// Runs `work` one level deeper, unless a budget is spent.
+    fn nested<T>(&mut self, otherwise: T, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth > MAX_DEPTH + 1 {
+            self.give_up("It nests or recurses more than 64 levels deep.");
+        }
+        if !self.spend_steps(1) {
+            return otherwise;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn spend_steps(&mut self, steps: usize) -> bool {
+        match self.steps_left.checked_sub(steps) {
+            Some(left) => self.steps_left = left,
+            None => self.give_up("It expands to too many commands or words."),
+        }
+        !self.is_exhausted
+    }
+
+    fn spend_bytes(&mut self, bytes: usize) -> bool {
+        match self.bytes_left.checked_sub(bytes) {
+            Some(left) => self.bytes_left = left,
+            None => self.give_up("It expands to too much text."),
+        }
+        !self.is_exhausted
+    }
+
+    #[cold]
+    fn give_up(&mut self, cause: &'a str) {
+        if !std::mem::replace(&mut self.is_exhausted, true) {
+            // Nothing after this point is read, so no script may answer for it.
+            let site = Site { script: None, ..self.here() };
+            self.analysis.alerts.push(Alert { signal: Signal::Limit, detail: cause, site });
+        }
+    }
+
+    fn here(&self) -> Site<'a> {
+        Site { cwd: self.frame.cwd, ..self.site }
+    }
+
+    fn alert(&mut self, signal: Signal, detail: &str) {
+        if !self.is_exhausted {
+            self.analysis.alerts.push(Alert {
+                signal,
+                detail: self.arena.alloc_str(detail),
+                site: self.here(),
+            });
+        }
+    }
+
+    fn concat(&mut self, pieces: &[&'a str]) -> &'a str {
+        match pieces {
+            [] => "",
+            [only] => only,
+            _ if self.spend_bytes(pieces.iter().map(|piece| piece.len()).sum()) => {
+                text::concat(pieces, self.arena)
+            }
+            _ => hole::ANY,
+        }
+    }
+
+    fn join(&mut self, pieces: impl IntoIterator<Item = &'a str>, separator: &'a str) -> &'a str {
+        let separated = ArenaVec::from_iter_in(
+            pieces.into_iter().flat_map(|piece| [separator, piece]).skip(1),
+            self.arena,
+        );
+        self.concat(&separated)
+    }
+
+    fn keep<T: Copy>(&self, items: impl IntoIterator<Item = T>) -> &'a [T] {
+        ArenaVec::from_iter_in(items, self.arena).into_bump_slice()
+    }
+
+    fn print(&mut self, text: &'a str) {
+        if let Some(output) = self.output.as_mut().filter(|_| !text.is_empty()) {
+            output.push(text);
+        }
+    }
+
+    /// Runs `work`, and gives what it prints.
+    fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, &'a str) {
+        let outer = self.output.replace(ArenaVec::new_in(self.arena));
+        let result = work(self);
+        let pieces = std::mem::replace(&mut self.output, outer);
+        (result, pieces.map_or("", |pieces| self.concat(&pieces)))
+    }
+}
+
+impl<'a> Frame<'a> {
+    fn new(cwd: &'a str) -> Self {
+        Self {
+            cwd,
+            detours: None,
+            previous_cwd: hole::ANY,
+            pushed: &[],
+            name: "bash",
+            arguments: None,
+            errexit: false,
+            dotglob: false,
+            exports_all: false,
+        }
+    }
+}

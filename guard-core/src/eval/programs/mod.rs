@@ -1,0 +1,68 @@
+//! Programs with a grammar of their own, which a table cannot describe.
+//!
+//! The tables still name their options, and say which reader applies to which program.
+
+mod feeders;
+mod find;
+mod git;
+mod git_history;
+mod package;
+mod streams;
+mod transfer;
+
+pub(super) use self::git_history::GitState;
+use super::{Evaluator, Status};
+use crate::analysis::Invocation;
+use crate::rules::keywords::Grammar;
+
+impl Grammar {
+    /// The reader of the program serves all its subcommands.
+    pub(super) fn reads_subcommands(self) -> bool {
+        self == Self::Git
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn run_grammar(
+        &mut self,
+        grammar: Grammar,
+        invocation: &'a Invocation<'a>,
+    ) -> Status {
+        let reading = &invocation.reading;
+        match grammar {
+            Grammar::Copy | Grammar::Move | Grammar::Link => self.transfer(grammar, reading),
+            Grammar::Sync => self.sync(reading),
+            Grammar::Env => return self.env(reading),
+            Grammar::Command if !reading.has("look-up") => {
+                return self.run_wrapped(reading.operands());
+            }
+            Grammar::Patch => {
+                self.patch_tool(reading.operands().first().map_or(self.stdin, |patch| patch.text))
+            }
+            Grammar::Find => self.find(&invocation.words[1..]),
+            Grammar::Fd => self.fd(reading),
+            Grammar::Xargs => self.xargs(reading),
+            Grammar::Parallel => self.parallel(reading),
+            Grammar::Git => self.git(invocation),
+            Grammar::PackageScript => self.package_script(invocation),
+            Grammar::Tee => self.tee(reading),
+            Grammar::Grep => self.grep(reading),
+            Grammar::Mktemp => self.mktemp(reading),
+            // The rest only print.
+            _ if self.output.is_none() => {}
+            Grammar::Cat => self.cat(reading),
+            Grammar::Command => self.print_paths(Grammar::Which, reading),
+            Grammar::List => self.ls(reading),
+            Grammar::Dirname
+            | Grammar::Basename
+            | Grammar::Realpath
+            | Grammar::Readlink
+            | Grammar::Which => self.print_paths(grammar, reading),
+        }
+        if matches!(grammar, Grammar::Copy | Grammar::Cat | Grammar::Mktemp) {
+            Status::Expected
+        } else {
+            Status::Unknown
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Redirects: where a command's input comes from, and which files its output lands in.
+
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::effects::Touch;
+use super::{Evaluator, Status};
+use crate::analysis::Word;
+use crate::choice::Choice;
+use crate::hole;
+use crate::rules::keywords::EffectKind;
+use crate::shell::ast::{self, Redirect, RedirectKind, Span};
+
+/// How far back to look for a read of the file that a redirect empties first.
+const RECENT_EFFECTS: usize = 8;
+
+struct Output<'a> {
+    target: Word<'a>,
+    appends: bool,
+    is_stdout: bool,
+    span: Span,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn redirected(
+        &mut self,
+        redirects: &'a [Redirect<'a>],
+        work: impl FnOnce(&mut Self) -> Status,
+    ) -> Status {
+        if redirects.is_empty() {
+            return work(self);
+        }
+        let (stdin, pipeline_start) = (self.stdin, self.pipeline_start);
+        let mut outputs = ArenaVec::new_in(self.arena);
+        let mut diverts_stdout = false;
+        for redirect in redirects {
+            let is_stdout = matches!(redirect.descriptor, None | Some(1));
+            let (target, appends) = match redirect.kind {
+                RedirectKind::Write(target) | RedirectKind::DuplicateOutput(target) => {
+                    (target, false)
+                }
+                RedirectKind::Append(target) | RedirectKind::ReadWrite(target) => (target, true),
+                _ => {
+                    self.redirect_input(redirect);
+                    continue;
+                }
+            };
+            let target = self.target(&target);
+            let is_descriptor = matches!(redirect.kind, RedirectKind::DuplicateOutput(_))
+                && target
+                    .text
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit() || byte == b'-' || hole::is_hole(byte));
+            diverts_stdout |= is_stdout && !matches!(target.text, "1" | "/dev/stdout");
+            if !is_descriptor && !self.is_device(target.text) {
+                outputs.push(Output { target, appends, is_stdout, span: redirect.span });
+            }
+        }
+
+        let listed = self.keep(
+            outputs
+                .iter()
+                .map(|output| (if output.appends { ">>" } else { ">" }, output.target.text)),
+        );
+        let (outer, cwd) = (std::mem::replace(&mut self.redirects, listed), self.frame.cwd);
+        let (status, printed) =
+            if diverts_stdout { self.capture(work) } else { (work(self), hole::ANY) };
+        (self.redirects, self.stdin, self.pipeline_start) = (outer, stdin, pipeline_start);
+
+        // The files are opened before the command runs, wherever it moves to.
+        let cwd = std::mem::replace(&mut self.frame.cwd, cwd);
+        let last_stdout = outputs.iter().rposition(|output| output.is_stdout);
+        for (position, output) in outputs.iter().enumerate() {
+            self.write_output(
+                output,
+                if Some(position) == last_stdout { printed } else { hole::ANY },
+            );
+        }
+        self.frame.cwd = cwd;
+        if outputs.is_empty() || status != Status::Success { status } else { Status::Expected }
+    }
+
+    fn target(&mut self, word: &ast::Word<'a>) -> Word<'a> {
+        let mut words = ArenaVec::with_capacity_in(1, self.arena);
+        self.expand_word(word, &mut words);
+        words.first().copied().unwrap_or_default()
+    }
+
+    fn redirect_input(&mut self, redirect: &Redirect<'a>) {
+        let text = match redirect.kind {
+            RedirectKind::Heredoc(body) => self.expand_text(&body.get()),
+            RedirectKind::HereString(word) => {
+                let line = self.expand_text(&word);
+                self.concat(&[line, "\n"])
+            }
+            RedirectKind::Read(word) => {
+                let source = self.target(&word);
+                self.touch(Touch { redirect: true, ..Touch::new(EffectKind::Read) }, source);
+                self.content_of(source)
+            }
+            RedirectKind::DuplicateInput(word) => {
+                self.expand_text(&word);
+                hole::ANY
+            }
+            _ => return,
+        };
+        if matches!(redirect.descriptor, None | Some(0)) {
+            self.stdin = text;
+        }
+    }
+
+    fn write_output(&mut self, output: &Output<'a>, content: &'a str) {
+        let span = self.site.span;
+        if self.is_own_source {
+            self.site.span = Span {
+                start: span.start.min(output.span.start),
+                end: output.span.end.max(span.end),
+            };
+        }
+        let touch = Touch { redirect: true, ..self.writing(content, output.appends) };
+        let empties_its_input =
+            touch.kind == EffectKind::Write && self.has_just_read(output.target.text);
+        self.touch(
+            if empties_its_input { Touch { kind: EffectKind::Empty, ..touch } } else { touch },
+            output.target,
+        );
+        self.site.span = span;
+    }
+
+    /// `sort f > f` empties `f` before `sort` reads it.
+    fn has_just_read(&self, target: &'a str) -> bool {
+        let path = self.directory_at(target);
+        let mut recent = self
+            .analysis
+            .effects
+            .get(self.pipeline_start..)
+            .unwrap_or_default()
+            .iter()
+            .rev()
+            .take(RECENT_EFFECTS);
+        recent.any(|effect| effect.kind == EffectKind::Read && effect.spelled == path)
+    }
+
+    /// What giving a file this content amounts to.
+    pub(super) fn writing(&self, content: &'a str, appends: bool) -> Touch<'a> {
+        let kind = match self.disk.choices.only(content) {
+            _ if appends => EffectKind::Append,
+            Some(Choice::Content(_)) => EffectKind::Replace,
+            _ if content.len() < 64 && content.trim().is_empty() => EffectKind::Empty,
+            _ => EffectKind::Write,
+        };
+        Touch { content: Some(content), ..Touch::new(kind) }
+    }
+}

@@ -1,0 +1,254 @@
+//! Variables, functions and aliases, with a trail of changes so that a branch can be undone.
+
+use std::collections::HashMap;
+
+use super::{Evaluator, REMOTE_HOME};
+use crate::hole;
+use crate::shell::ast::Command;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Key<'a> {
+    Variable(&'a str),
+    Function(&'a str),
+    Alias(&'a str),
+}
+
+/// A function's body, with the text that its spans point into.
+#[derive(Clone, Copy)]
+pub(super) struct Body<'a> {
+    pub command: &'a Command<'a>,
+    pub source: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Value<'a> {
+    /// Known not to be set. A variable with no slot may come from the environment.
+    Unset,
+    Text(&'a str),
+    /// Unless `ordered`, only the set of elements is known, not their positions or number.
+    Array {
+        elements: &'a [&'a str],
+        ordered: bool,
+    },
+    /// `declare -n`: reading and assigning go to the variable of this name.
+    Reference(&'a str),
+    /// Unless `is_sure`, the program of the same name may run instead.
+    Function {
+        bodies: &'a [Body<'a>],
+        is_sure: bool,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Slot<'a> {
+    pub value: Value<'a>,
+    pub exported: bool,
+    /// How many shells deep it was set.
+    pub level: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Variables<'a> {
+    slots: HashMap<Key<'a>, Slot<'a>>,
+    /// Each change, with the slot as it was before.
+    pub trail: Vec<(Key<'a>, Option<Slot<'a>>)>,
+    /// What the locals of the running functions hide.
+    pub hidden: Vec<(Key<'a>, Option<Slot<'a>>)>,
+    pub level: u32,
+    /// Shells below this level are on another machine, whose environment does not come along.
+    pub first_visible_level: u32,
+}
+
+impl<'a> Variables<'a> {
+    pub fn slot(&self, key: Key<'a>) -> Option<Slot<'a>> {
+        self.slots.get(&key).copied()
+    }
+
+    pub fn visible(&self, key: Key<'a>) -> Option<Value<'a>> {
+        let slot = self.slot(key)?;
+        (slot.level == self.level || slot.exported && slot.level >= self.first_visible_level)
+            .then_some(slot.value)
+    }
+
+    pub fn put(&mut self, key: Key<'a>, slot: Option<Slot<'a>>) {
+        let old = self.swap(key, slot);
+        self.trail.push((key, old));
+    }
+
+    pub fn undo(&mut self, mark: usize) {
+        while self.trail.len() > mark
+            && let Some((key, old)) = self.trail.pop()
+        {
+            self.swap(key, old);
+        }
+    }
+
+    /// Hides a variable until [`Self::end_scope`].
+    pub fn hide(&mut self, name: &'a str) {
+        self.hidden.push((Key::Variable(name), self.slot(Key::Variable(name))));
+    }
+
+    pub fn end_scope(&mut self, mark: usize) {
+        while self.hidden.len() > mark
+            && let Some((key, old)) = self.hidden.pop()
+        {
+            self.put(key, old);
+        }
+    }
+
+    pub fn names(&self) -> Vec<&'a str> {
+        self.slots
+            .keys()
+            .filter_map(|key| if let Key::Variable(name) = key { Some(*name) } else { None })
+            .collect()
+    }
+
+    fn swap(&mut self, key: Key<'a>, slot: Option<Slot<'a>>) -> Option<Slot<'a>> {
+        match slot {
+            Some(slot) => self.slots.insert(key, slot),
+            None => self.slots.remove(&key),
+        }
+    }
+}
+
+/// The variables whose value is a number or a plain word, whatever the machine.
+const PLAIN_VARIABLES: [&str; 10] =
+    ["$", "!", "?", "RANDOM", "SRANDOM", "BASHPID", "PPID", "UID", "EUID", "EPOCHSECONDS"];
+
+impl<'a> Evaluator<'a> {
+    /// The value of a variable, or `None` if it is up to an environment that we do not know.
+    pub(super) fn lookup(&self, name: &'a str) -> Option<Value<'a>> {
+        let name = self.referent(name);
+        self.variables.visible(Key::Variable(name)).or_else(|| self.inherited(name))
+    }
+
+    fn inherited(&self, name: &str) -> Option<Value<'a>> {
+        Some(Value::Text(match name {
+            "PWD" => self.frame.cwd,
+            "OLDPWD" => self.frame.previous_cwd,
+            "BASH_SOURCE" => self.frame.name,
+            "IFS" => " \t\n",
+            "HOME" if self.site.remote => REMOTE_HOME,
+            _ if PLAIN_VARIABLES.contains(&name) => hole::NAME,
+            _ if self.site.remote => return None,
+            "USER" => self.disk.world.variable(name).unwrap_or(hole::NAME),
+            "TMPDIR" => {
+                return Some(self.disk.world.variable(name).map_or(Value::Unset, Value::Text));
+            }
+            "HOME" => self.disk.world.variable(name)?,
+            _ => return None,
+        }))
+    }
+
+    fn referent(&self, name: &'a str) -> &'a str {
+        match self.variables.visible(Key::Variable(name)) {
+            Some(Value::Reference(target)) => target,
+            _ => name,
+        }
+    }
+
+    /// A variable as `$name` gives it.
+    pub(super) fn text_of(&self, name: &'a str) -> &'a str {
+        self.lookup(name).map_or(hole::ANY, |value| self.as_text(value))
+    }
+
+    pub(super) fn as_text(&self, value: Value<'a>) -> &'a str {
+        match value {
+            Value::Unset => "",
+            Value::Text(text) => text,
+            Value::Array { elements, ordered: true } => {
+                elements.first().copied().unwrap_or_default()
+            }
+            Value::Array { elements, .. } => self.disk.choices.one_of(elements),
+            Value::Reference(_) | Value::Function { .. } => hole::ANY,
+        }
+    }
+
+    pub(super) fn set(&mut self, name: &'a str, value: Value<'a>) {
+        let name = self.referent(name);
+        if !hole::is_known(name) {
+            return self.forget_variables();
+        }
+        let key = Key::Variable(name);
+        let was_exported = self
+            .variables
+            .slot(key)
+            .map_or(["HOME", "TMPDIR", "USER", "PATH"].contains(&name), |slot| slot.exported);
+        self.define(key, value, was_exported || self.frame.exports_all);
+    }
+
+    pub(super) fn define(&mut self, key: Key<'a>, value: Value<'a>, exported: bool) {
+        self.variables.put(key, Some(Slot { value, exported, level: self.variables.level }));
+    }
+
+    /// Puts a variable in the environment of one command, until the scope ends.
+    pub(super) fn set_for_command(&mut self, name: &'a str, value: &'a str) {
+        self.variables.hide(name);
+        self.define(Key::Variable(name), Value::Text(value), true);
+    }
+
+    /// After an assignment to a name that we do not know, any variable may have changed.
+    pub(super) fn forget_variables(&mut self) {
+        let names = self.variables.names();
+        if self.spend_steps(names.len()) {
+            names
+                .into_iter()
+                .for_each(|name| self.define(Key::Variable(name), Value::Text(hole::ANY), false));
+        }
+    }
+
+    /// A slot that covers both, and whether it covers more than `first` did.
+    pub(super) fn either_slot(
+        &mut self,
+        key: Key<'a>,
+        first: Option<Slot<'a>>,
+        second: Option<Slot<'a>>,
+    ) -> (Option<Slot<'a>>, bool) {
+        let Some(known) = first.or(second) else { return (None, false) };
+        let value_of = |slot: Option<Slot<'a>>| match (slot, key) {
+            (Some(slot), _) => slot.value,
+            (None, Key::Variable(name)) => self.inherited(name).unwrap_or(Value::Text(hole::ANY)),
+            (None, _) => Value::Unset,
+        };
+        let (value, is_wider) = match (value_of(first), value_of(second)) {
+            (Value::Unset, Value::Unset) => (Value::Unset, false),
+            (
+                Value::Function { bodies, is_sure },
+                Value::Function { bodies: others, is_sure: other_is_sure },
+            ) => {
+                let new = others.iter().filter(|other| {
+                    !bodies.iter().any(|body| std::ptr::eq(body.command, other.command))
+                });
+                let all = self.keep(bodies.iter().chain(new).copied());
+                self.spend_steps(all.len());
+                (Value::Function { bodies: all, is_sure: is_sure && other_is_sure }, false)
+            }
+            (Value::Function { bodies, .. }, _) | (_, Value::Function { bodies, .. }) => {
+                (Value::Function { bodies, is_sure: false }, false)
+            }
+            (one @ Value::Array { .. }, other) | (other, one @ Value::Array { .. }) => {
+                let elements = |value| match value {
+                    Value::Array { elements, .. } => elements.to_vec(),
+                    other => vec![self.as_text(other)],
+                };
+                let (before, mut all) =
+                    (elements(value_of(first)).len(), [elements(one), elements(other)].concat());
+                let mut seen = std::collections::HashSet::new();
+                all.retain(|element| seen.insert(*element));
+                self.spend_steps(all.len());
+                (
+                    Value::Array { elements: self.keep(all.iter().copied()), ordered: false },
+                    all.len() > before,
+                )
+            }
+            (one, other) => {
+                let (one, other) = (self.as_text(one), self.as_text(other));
+                let both = self.disk.choices.either(one, other);
+                (Value::Text(both), both != one)
+            }
+        };
+        let exported = [first, second].into_iter().flatten().all(|slot| slot.exported);
+        let level = second.map_or(known.level, |slot| slot.level.max(known.level));
+        (Some(Slot { value, exported, level }), is_wider)
+    }
+}
