@@ -55,12 +55,16 @@ impl World {
     }
 
     fn make_repository(&self, folder: &str) {
-        let write = |names: &str, text| names.split(' ').for_each(|name| self.write(&format!("{folder}/{name}"), text));
+        let write = |names: &str, text| {
+            names.split(' ').for_each(|name| self.write(&format!("{folder}/{name}"), text))
+        };
         let git = |arguments| self.git(&format!("-C {folder} {arguments}"));
         write(COMMITTED, "# content\n");
         write("package.json", r#"{"name": "app", "version": "1.0.0"}"#);
         write(".gitignore", "node_modules/\nbuild/\ndist/\ntarget/\n.venv/\n.env\n");
-        ["init -b main", "add .", "commit -m Start", "commit --allow-empty -m Continue"].into_iter().for_each(|one| _ = git(one));
+        ["init -b main", "add .", "commit -m Start", "commit --allow-empty -m Continue"]
+            .into_iter()
+            .for_each(|one| _ = git(one));
         write("src/util.js", "// stashed idea\n");
         git("stash");
         write("src/main.js notes.txt", "// a day of uncommitted work\n");
@@ -77,9 +81,15 @@ impl World {
     /// A command that starts in the project, with this home directory and nothing else from our environment.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir(&self.project).env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .current_dir(&self.project)
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", std::env::var_os("PATH").unwrap());
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "dev").env(format!("GIT_{role}_EMAIL"), "dev@example.com");
+            command
+                .env(format!("GIT_{role}_NAME"), "dev")
+                .env(format!("GIT_{role}_EMAIL"), "dev@example.com");
         }
         command
     }
@@ -91,7 +101,11 @@ impl World {
     /// Runs git in the project to set a test up. The arguments are split at spaces.
     pub fn git(&self, arguments: &str) -> String {
         let output = self.command("git").args(arguments.split(' ')).output().unwrap();
-        assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -116,7 +130,9 @@ impl World {
     pub fn expect(&self, table: &str) {
         let margin = table.lines().nth(1).map_or(0, |line| line.len() - line.trim_start().len());
         let mut cases: Vec<(&str, String)> = Vec::new();
-        for line in table.lines().filter_map(|line| line.get(margin..)).filter(|line| !line.is_empty()) {
+        for line in
+            table.lines().filter_map(|line| line.get(margin..)).filter(|line| !line.is_empty())
+        {
             let (wanted, command) = line.split_at(6);
             match (wanted.trim(), cases.last_mut()) {
                 ("", Some((_, earlier))) => *earlier += &format!("\n{command}"),
@@ -126,8 +142,14 @@ impl World {
         assert!(!cases.is_empty());
         let mistake = |(wanted, command): &(&str, String)| {
             let verdict = self.check(command);
-            let found: Vec<_> = verdict.findings.iter().map(|finding| format!("{}: {}", finding.rule, finding.detail)).collect();
-            (verdict.decision.to_string() != *wanted).then(|| format!("wanted {wanted}, got {}: {command}\n    {found:?}\n", verdict.decision))
+            let found: Vec<_> = verdict
+                .findings
+                .iter()
+                .map(|finding| format!("{}: {}", finding.rule, finding.detail))
+                .collect();
+            (verdict.decision.to_string() != *wanted).then(|| {
+                format!("wanted {wanted}, got {}: {command}\n    {found:?}\n", verdict.decision)
+            })
         };
         let mistakes: String = cases.iter().filter_map(mistake).collect();
         assert!(mistakes.is_empty(), "\n{mistakes}");
@@ -151,5 +173,8 @@ pub fn assert_current(name: &str, text: &str) {
     if std::env::var_os("UPDATE_GENERATED").is_some() {
         fs::write(&path, text).unwrap();
     }
-    assert!(fs::read_to_string(&path).is_ok_and(|found| found == text), "{name} is stale: run the tests with UPDATE_GENERATED=1");
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|found| found == text),
+        "{name} is stale: run the tests with UPDATE_GENERATED=1"
+    );
 }

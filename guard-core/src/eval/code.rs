@@ -213,7 +213,7 @@ impl<'a> Evaluator<'a> {
                 *file,
                 Start { language: &self.rules[language.name], ..Start::shell(arguments) },
             ),
-            None => drop(self.invoke(words)),
+            None => _ = self.invoke(words),
         }
     }
 
@@ -274,7 +274,7 @@ impl<'a> Evaluator<'a> {
             files.iter().filter(|member| member.extent != crate::analysis::Extent::Contents)
         {
             match self.disk.real(member.text, true) {
-                Ok(real) => drop(self.run_code(self.disk.content(real), start)),
+                Ok(real) => _ = self.run_code(self.disk.content(real), start),
                 // Like a program, a script that is known by its name alone is taken for what it says.
                 Err(_) if hole::is_known(name) && !hole::is_known(member.text) => {}
                 Err(_) => self.alert(
@@ -502,9 +502,9 @@ impl<'a> Evaluator<'a> {
         let folder = |directory: &'a str| (!directory.is_empty()).then(|| Word::plain(directory));
         match act {
             Act::Shell { command, directory } => {
-                drop(self.within(folder(directory), |evaluator| {
+                self.within(folder(directory), |evaluator| {
                     evaluator.run_code(command, Start::shell(&[]))
-                }))
+                });
             }
             Act::Run { words, directory } => {
                 let words = self.keep(words.iter().copied().map(Word::plain));

@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
         match command.kind {
             CommandKind::Simple { .. } => {}
             CommandKind::Group(list) => return self.list(list),
-            CommandKind::Subshell(list) => drop(self.subshell(|evaluator| evaluator.list(list))),
+            CommandKind::Subshell(list) => _ = self.subshell(|evaluator| evaluator.list(list)),
             CommandKind::If { branches, otherwise } => self.conditional(branches, otherwise),
             CommandKind::While { until, condition, body } => {
                 self.while_loop(until, condition, body)
@@ -191,7 +191,7 @@ impl<'a> Evaluator<'a> {
             CommandKind::For { name, words, body } => self.for_loop(name, words, body),
             CommandKind::ArithmeticFor { header, body } => {
                 self.arithmetic(&header);
-                self.repeat(|evaluator| drop(evaluator.list(body)));
+                self.repeat(|evaluator| _ = evaluator.list(body));
             }
             CommandKind::Case { subject, arms } => self.case(&subject, arms),
             CommandKind::Function { name, body } => {

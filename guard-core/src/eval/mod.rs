@@ -185,7 +185,7 @@ impl<'a> Evaluator<'a> {
         self.frame.cwd = crate::path::normalize(request.cwd, self.arena);
         self.site.span = Span { start: 0, end: text.len() as u32 };
         match request.call {
-            Call::Shell(command) => drop(self.run_source(command)),
+            Call::Shell(command) => _ = self.run_source(command),
             Call::ForeignShell(_) => self.alert(Signal::ForeignShell, ""),
             Call::Read { path } => self.read_tool(path),
             Call::Write { path, content } => self.write_tool(path, content),
