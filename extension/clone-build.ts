@@ -16,6 +16,7 @@ const SOURCES = [
   "build.rs",
   "src",
   "rules",
+  "rules.schema.json",
   "guard-core/Cargo.toml",
   "guard-core/src",
   "guard-macros/Cargo.toml",
