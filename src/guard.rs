@@ -77,6 +77,18 @@ impl Guard {
         self.layers.problems()
     }
 
+    /// Runs the examples of the layers' rules as if typed in `directory`. It gives their number, and those that fail.
+    pub fn run_examples(&self, directory: &str) -> (usize, Vec<Diagnostic>) {
+        self.layers.run_examples(|policy, command| {
+            let created = Created::default();
+            guard_core::check(
+                policy,
+                &Request::shell(command, directory),
+                &System::new(&self.environment, &created),
+            )
+        })
+    }
+
     /// The state, layers, profiles, rule count and problems, as printable lines.
     pub fn status(&self) -> String {
         config::status::describe(self)

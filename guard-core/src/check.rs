@@ -4,6 +4,7 @@ use bumpalo::Bump;
 
 use crate::analysis::{Alert, Analysis, Site};
 use crate::disk::Disk;
+use crate::policy::MAX_COMMAND_LENGTH;
 use crate::rules::keywords::Signal;
 use crate::{Call, Policy, Request, Verdict, World, describe, eval, matcher};
 
@@ -31,22 +32,25 @@ fn run(
 ) -> Verdict {
     let arena = Bump::with_capacity(ARENA_BYTES);
     let disk = Disk::new(world, policy.base, request.project, &arena);
-    let analysis = match request.call {
-        Call::Shell(command) | Call::ForeignShell(command)
-            if command.len() > policy.max_command_length =>
-        {
-            too_long(policy, &arena)
-        }
-        _ => eval::evaluate(request, &disk),
+    let length = match request.call {
+        Call::Shell(command) | Call::ForeignShell(command) => command.len(),
+        _ => 0,
     };
+    // A command over a layer's limit is still read, or padding would turn its deny into an ask.
+    let mut analysis = if length > MAX_COMMAND_LENGTH {
+        Analysis::new(&arena)
+    } else {
+        eval::evaluate(request, &disk)
+    };
+    if length > policy.max_command_length {
+        analysis.alerts.push(too_long(policy, &arena));
+    }
     observe(&analysis, &disk);
     matcher::judge(policy, &analysis, &disk)
 }
 
-fn too_long<'a>(policy: &Policy<'_>, arena: &'a Bump) -> Analysis<'a> {
+fn too_long<'a>(policy: &Policy<'_>, arena: &'a Bump) -> Alert<'a> {
     let detail = arena
         .alloc_str(&format!("It is longer than the limit of {} bytes.", policy.max_command_length));
-    let mut analysis = Analysis::new(arena);
-    analysis.alerts.push(Alert { signal: Signal::Limit, detail, site: Site::default() });
-    analysis
+    Alert { signal: Signal::Limit, detail, site: Site::default() }
 }

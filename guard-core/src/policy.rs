@@ -19,8 +19,6 @@ use crate::rules::{JsRegex, Ruleset};
 pub const MAX_COMMAND_LENGTH: usize = 16 * 1024 * 1024;
 /// The rule that keeps an agent from changing the guard.
 pub const TAMPER_RULE: &str = "guard-tamper";
-/// The rule that stops a change to one of the `protectPaths`.
-const PROTECTION_RULE: &str = "protected-path";
 
 #[derive(Debug)]
 pub struct Policy<'r> {
@@ -65,7 +63,7 @@ pub struct Override {
     pub instead: Option<String>,
 }
 
-/// Clears a rule, or with no `rule` every one, in some scenes.
+/// Clears a rule, or with no `rule` most of them, in some scenes.
 #[derive(Debug)]
 pub struct Exception {
     pub rule: Option<String>,
@@ -124,6 +122,8 @@ pub struct Scene<'a> {
     pub words: &'a [&'a str],
     /// For a match on an effect, or a weighed one: a resolved path on this machine. Each path is a scene of its own.
     pub path: Option<&'a str>,
+    /// The command runs on another machine or in a container.
+    pub remote: bool,
 }
 
 impl<'r> Policy<'r> {
@@ -181,7 +181,7 @@ impl<'r> Policy<'r> {
             let action = changes.action.unwrap_or(stance.decision);
             let least = if rule.locked { stance.decision } else { Decision::Allow };
             stance.decision = action.max(least).max(changes.floor.unwrap_or(least));
-            stance.weighs = changes.weigh.unwrap_or(stance.weighs);
+            stance.weighs = changes.weigh.unwrap_or(stance.weighs) && found.rule().weigh;
         }
         stance
     }
@@ -219,11 +219,12 @@ impl<'r> Policy<'r> {
         let applies = |exception: &Exception| {
             let is_meant = match &exception.rule {
                 Some(id) => id == found.id(),
-                None => found.id() != PROTECTION_RULE,
+                // Allowing `~` is no wish to see it wiped, so a rule that always denies has to be named.
+                None => found.rule().action != Decision::Deny || found.rule().optional,
             };
             is_meant
                 && match &exception.scope {
-                    ExceptionScope::Command(shape) => shape.fits(scene.words),
+                    ExceptionScope::Command(shape) => !scene.remote && shape.fits(scene.words),
                     ExceptionScope::Path(shape) => {
                         scene.path.is_some_and(|path| shape.covers(path))
                     }

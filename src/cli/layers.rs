@@ -37,14 +37,15 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(self) -> Result<ExitCode, Failure> {
-        let mut locations = Locations::of_process(&self.scope.directory()?);
+        let directory = self.scope.directory()?;
+        let mut locations = Locations::of_process(&directory);
         if let Some(file) = &self.file {
             file.symlink_metadata().map_err(|error| format!("{}: {error}", file.display()))?;
             locations.explicit = Some(std::path::absolute(file)?);
         }
         let mut guard = Guard::at(locations);
         self.scope.profiles.iter().try_for_each(|name| guard.add_profile(name))?;
-        let (examples, failures) = (0, Vec::new());
+        let (examples, failures) = guard.run_examples(&directory);
         let problems = [guard.problems(), failures].concat();
         for problem in &problems {
             say(&problem.to_string())?;

@@ -46,7 +46,7 @@ written! {
         pub update_rules: Vec<RuleUpdate>,
         /// Command shapes for which one rule is off.
         pub exceptions: Vec<CommandException>,
-        /// Paths at and below which one rule, or every rule about a path, is off.
+        /// Paths at and below which one rule, or every rule that does not always deny, is off.
         pub allow_paths: Many<AllowedPath>,
         /// Paths at and below which every change is stopped.
         pub protect_paths: Many<String>,

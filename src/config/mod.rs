@@ -113,14 +113,6 @@ impl Layers {
         self.read.len() == other.read.len() && self.read.iter().zip(&other.read).all(same)
     }
 
-    /// A diagnostic for the layer that holds the overlay rule `id`, on the line of `near`.
-    pub fn blame(&self, id: &str, near: &str, message: String) -> Option<Diagnostic> {
-        let holds = |file: &&LayerFile| {
-            file.packs.iter().flat_map(|pack| &pack.rule).any(|rule| rule.id == id)
-        };
-        Some(self.read.iter().find(holds)?.diagnostic(near, message))
-    }
-
     fn files(&self) -> impl Iterator<Item = (&Found, &LayerFile)> {
         self.survey.files.iter().zip(&self.read)
     }

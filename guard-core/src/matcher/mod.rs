@@ -155,7 +155,7 @@ impl<'j, 'a> Judge<'j, 'a> {
                 Some(kinds) => {
                     // A built-in rule for the program has the word on what it loses, short of a catastrophe.
                     let is_claimed = |lost: &Lost<'_>| {
-                        !claims.is_empty()
+                        claims.iter().any(|(by, _)| std::ptr::eq(by.ruleset, self.policy.base))
                             && lost.kind() < LossKind::Home
                             && !found.rule().locked
                             && std::ptr::eq(rules, self.policy.base)
@@ -288,8 +288,11 @@ impl<'j, 'a> Judge<'j, 'a> {
             return;
         }
         let words = self.findings.words_of(site, self.disk.arena);
-        let decision =
-            self.policy.decide(found, stance.decision, crate::policy::Scene { words, path });
+        let decision = self.policy.decide(
+            found,
+            stance.decision,
+            crate::policy::Scene { words, path, remote: site.remote },
+        );
         if decision != Decision::Allow {
             let named = path.filter(|path| lost.is_empty() && hole::is_known(path));
             self.findings.add(
