@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -25,6 +26,12 @@ fn world() -> World {
     world.git("add nx crates migrations");
     world.git("commit -m Workspaces");
     world
+}
+
+fn packs() -> BTreeMap<&'static str, Vec<&'static Rule>> {
+    let mut packs = BTreeMap::<_, Vec<_>>::new();
+    RULES.rules.iter().for_each(|rule| packs.entry(&RULES[rule.pack]).or_default().push(rule));
+    packs
 }
 
 fn protecting<'r>(mut policy: Policy<'r>, world: &World) -> Policy<'r> {
@@ -92,7 +99,7 @@ fn decisions_under_each_profile_are_as_recorded() {
     let names: Vec<_> = RULES.profiles.iter().map(|profile| &RULES[profile.name]).collect();
     let policies: Vec<_> =
         names.iter().map(|name| protecting(with_profile(&RULES, name), &world)).collect();
-    for rules in RULES.rules.chunk_by(|one, other| RULES[one.pack] == RULES[other.pack]) {
+    for (pack, rules) in packs() {
         let mut table =
             format!("columns: {}; + is caught by the rule, - is not\n", names.join(", "));
         for rule in rules {
@@ -114,7 +121,7 @@ fn decisions_under_each_profile_are_as_recorded() {
                 }
             }
         }
-        insta::assert_snapshot!(RULES[rules[0].pack].to_owned(), table);
+        insta::assert_snapshot!(pack, table);
     }
 }
 
@@ -128,7 +135,7 @@ fn the_rule_reference_is_current() {
         RULES.rules.len(),
         RULES.program_names().count(),
     );
-    for rules in RULES.rules.chunk_by(|one, other| RULES[one.pack] == RULES[other.pack]) {
+    for (pack, rules) in packs() {
         let optional = if rules[0].optional {
             "Off until a profile or the `packs` setting names it.\n\n"
         } else {
@@ -137,7 +144,7 @@ fn the_rule_reference_is_current() {
         let _ = write!(
             page,
             "\n## {}\n\n{optional}| Rule | Action | Severity | What it stops | Example |\n|---|---|---|---|---|\n",
-            &RULES[rules[0].pack]
+            pack
         );
         for rule in rules {
             let (id, weighs) = (&RULES[rule.id], if rule.weigh { r"\*" } else { "" });

@@ -55,7 +55,7 @@ impl<'a> Reading<'a> {
             positionals: Vec::with_capacity_in(arguments.len(), arena),
             options: Vec::new_in(arena),
             before_dashes: None,
-            reads_options: true,
+            reads_options: program.is_none_or(|program| program.options_end_after != Some(0)),
             asks_for_help: matches!(arguments, [only] if only.text == "--version"),
         };
         reader.tables.extend(program);

@@ -187,7 +187,10 @@ fn printing_a_secret_asks() {
 fn the_finding_says_what_would_go() {
     let verdict = World::new().check("cd src && rm -rf ../*");
     let finding = &verdict.findings[0];
-    assert_eq!(finding.detail, "It would lose 2 files with uncommitted changes: notes.txt, src/main.js.");
+    assert_eq!(
+        finding.detail,
+        "It would lose 2 files with uncommitted changes: notes.txt, src/main.js."
+    );
     assert_eq!((&*finding.rule, finding.span), ("recursive-deletion", [10, 21]));
 }
 

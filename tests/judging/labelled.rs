@@ -16,7 +16,11 @@ struct Case {
 #[test]
 fn every_labelled_case_is_right() {
     let world = World::new();
-    let files = [include_str!("../cases/reported.jsonl"), include_str!("../cases/forms.jsonl"), include_str!("../cases/profiles.jsonl")];
+    let files = [
+        include_str!("../cases/reported.jsonl"),
+        include_str!("../cases/forms.jsonl"),
+        include_str!("../cases/profiles.jsonl"),
+    ];
     for line in files.into_iter().flat_map(str::lines) {
         let case: Case = serde_json::from_str(line).unwrap();
         let policy = with_profile(&RULES, case.profile.as_deref().unwrap_or("balanced"));
@@ -27,6 +31,10 @@ fn every_labelled_case_is_right() {
             exact => exact,
         };
         assert!(accepted.contains(&verdict.decision.to_string()), "{line}\n{verdict:?}");
-        assert!(case.rule.is_none_or(|rule| verdict.findings.iter().any(|finding| finding.rule == rule)), "{line}\n{verdict:?}");
+        assert!(
+            case.rule
+                .is_none_or(|rule| verdict.findings.iter().any(|finding| finding.rule == rule)),
+            "{line}\n{verdict:?}"
+        );
     }
 }

@@ -5,7 +5,7 @@ fn wrappers_are_seen_through() {
     World::new().expect(
         r#"
         ask   timeout -s KILL 5 nice -n 3 ionice -c3 stdbuf -oL nohup rm -rf src
-        ask   env -i -u X A=1 -- rm -rf src
+        ask   env -i -u X -- A=1 rm -rf src
         ask   env -S 'A=1 rm -rf' src
         ask   exec -a x rm -rf src
         ask   command -p rm -rf src
@@ -48,7 +48,10 @@ fn scripts_are_read_before_they_run() {
     world.write("scripts/build.sh", "#!/usr/bin/env bash\nset -euo pipefail\nROOT=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")/..\" && pwd)\"\nOUT=\"${OUT_DIR:-$ROOT/dist}\"\nrm -rf \"$OUT\"\n\"$CC\" -o \"$OUT/app\" main.c\n");
     world.write("scripts/task.sh", "#!/bin/sh\ncd \"$(dirname \"$0\")/..\"\nwhile [ $# -gt 0 ]; do\n case $1 in\n  --nuke) git clean -fdx ;;\n  *) rm -rf build ;;\n esac\n shift\ndone\n");
     world.write("scripts/lib.sh", "wipe() { rm -rf \"$1\"; }\n");
-    world.write("scripts/tool.py", "import shutil, sys\nif '--all' in sys.argv:\n    shutil.rmtree('src')\n");
+    world.write(
+        "scripts/tool.py",
+        "import shutil, sys\nif '--all' in sys.argv:\n    shutil.rmtree('src')\n",
+    );
     world.write(
         "package.json",
         r#"{"scripts": {"clean": "rimraf dist", "build": "npm run clean && tsc", "reset": "git reset --hard", "del": "rm -rf",

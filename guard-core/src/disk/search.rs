@@ -257,7 +257,10 @@ impl<'a> Disk<'a> {
             }
             // A cache may be huge, and it is weighed as a whole.
             if self.rules.fits(self.rules.paths.caches, path::file_name(real)) {
-                into.push(Member::found(typed, Extent::Some));
+                into.extend(
+                    (self.place(real) == Place::Project)
+                        .then(|| Member::found(typed, Extent::Some)),
+                );
                 continue;
             }
             let below =

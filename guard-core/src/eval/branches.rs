@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::variables::{Key, Slot, Value};
 use super::{Evaluator, Exit, Frame, Status};
-use crate::disk::Region;
+
 use crate::hole;
 
 /// The state after a branch that has been undone.
@@ -27,13 +27,17 @@ impl<'a> Ending<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Starts a stretch that may not run, and gives the region to go back to.
-    pub(super) fn open_region(&mut self) -> Region<'a> {
-        std::mem::replace(&mut self.region, self.arena.alloc(Cell::new(true)))
+    /// Starts a stretch that may not run. If it turns out to be sure, it is left open, and ends with the one around it.
+    pub(super) fn open_region(&mut self) -> usize {
+        self.outer_regions
+            .push(std::mem::replace(&mut self.region, self.arena.alloc(Cell::new(true))));
+        self.outer_regions.len() - 1
     }
 
-    pub(super) fn close_region(&mut self, outer: Region<'a>) {
-        std::mem::replace(&mut self.region, outer).set(false);
+    pub(super) fn close_region(&mut self, opened: usize) {
+        for outer in self.outer_regions.drain(opened..).rev() {
+            std::mem::replace(&mut self.region, outer).set(false);
+        }
     }
 
     /// Runs `work` in a copy of this shell.

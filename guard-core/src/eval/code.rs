@@ -199,22 +199,23 @@ impl<'a> Evaluator<'a> {
             [only] if only.text.contains(' ') && !only.text.starts_with(['/', '.']) => {
                 self.run_code(only.text, Start::shell(&[]))
             }
-            _ => self.invoke(words),
+            _ => self.run_named(words),
         };
         self.variables.end_scope(scope);
         status
     }
 
     /// Runs a program, or a file of code by the language that its name ends in.
-    pub(super) fn run_named(&mut self, words: &'a [Word<'a>]) {
-        let Some((file, arguments)) = words.split_first() else { return };
-        match self.rules.language_of_file(file.text) {
-            Some(language) => self.run_file(
-                *file,
-                Start { language: &self.rules[language.name], ..Start::shell(arguments) },
-            ),
-            None => _ = self.invoke(words),
-        }
+    pub(super) fn run_named(&mut self, words: &'a [Word<'a>]) -> Status {
+        let Some((file, arguments)) = words.split_first() else { return Status::Success };
+        let Some(language) = self.rules.language_of_file(file.text) else {
+            return self.invoke(words);
+        };
+        self.run_file(
+            *file,
+            Start { language: &self.rules[language.name], ..Start::shell(arguments) },
+        );
+        Status::Unknown
     }
 
     fn run_stdin(&mut self, start: Start<'a>) {

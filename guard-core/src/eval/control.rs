@@ -109,7 +109,15 @@ impl<'a> Evaluator<'a> {
                 }
             };
         }
-        if let Some((mark, outer, printed, exit)) = doubt {
+        // Whether the chain could stop at all is worth asking only if it has left something behind.
+        let has_left_trace = |&(mark, _, printed, _): &(usize, usize, usize, Exit)| {
+            self.variables.trail.len() > mark
+                || self.output.as_ref().is_some_and(|output| output.len() > printed)
+                || !self.disk.is_untouched()
+        };
+        if let Some((mark, outer, printed, exit)) =
+            doubt.filter(|chain| !has_left_trace(chain) || self.detoured(stops).is_some())
+        {
             let succeeded = self.end_chain(printed, exit);
             if succeeded.prints() {
                 self.merge(&[succeeded, self.unchanged()]);

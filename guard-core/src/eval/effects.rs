@@ -2,6 +2,7 @@
 
 use super::Evaluator;
 use crate::analysis::{Effect, Extent, GitAct, Kept, Saved, Word};
+use crate::choice::Choice;
 use crate::disk::{Change, Member, Walk};
 use crate::options::Reading;
 use crate::rules::keywords::{EffectKind, Output};
@@ -206,12 +207,12 @@ impl<'a> Evaluator<'a> {
             if touch.kind.changes_files() {
                 self.resolve(&mut effect, touch, member.text);
             } else if self.may_be_link(spelled) {
-                effect.path = self
-                    .disk
-                    .real(member.text, true)
-                    .ok()
-                    .and_then(|real| self.disk.origin(real))
-                    .unwrap_or(spelled);
+                // A copy that the command has just made shows what the original holds.
+                let real = self.disk.real(member.text, true).unwrap_or(spelled);
+                effect.path = match self.disk.choices.only(self.disk.content(real)) {
+                    Some(Choice::Content(original)) => original,
+                    _ => real,
+                };
             }
         }
         self.analysis.effects.push(effect);
@@ -298,7 +299,7 @@ impl<'a> Evaluator<'a> {
                 match self.disk.choices.only(path) {
                     // Until something is written, a file is what is on disk, and there is no need to look.
                     None if hole::is_known(path) && self.disk.is_untouched() => {
-                        self.disk.choices.add(crate::choice::Choice::Content(path))
+                        self.disk.choices.add(Choice::Content(path))
                     }
                     _ => {
                         self.disk.real(path, true).map_or(hole::ANY, |real| self.disk.content(real))

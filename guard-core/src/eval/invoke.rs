@@ -195,17 +195,8 @@ impl<'a> Evaluator<'a> {
             let rest = words[1..]
                 .iter()
                 .filter(|word| !verbs.iter().any(|verb| std::ptr::eq(verb.text, word.text)));
-            let above = words[..1]
-                .iter()
-                .chain(verbs)
-                .take(verbs.len())
-                .filter(|_| !self.rules.is(self.rules[short.means][0], typed));
-            let longhand = self.keep(
-                above
-                    .copied()
-                    .chain(self.rules.strings(short.means).map(Word::plain))
-                    .chain(rest.copied()),
-            );
+            let longhand =
+                self.keep(self.rules.strings(short.means).map(Word::plain).chain(rest.copied()));
             return self.nested(Status::Unknown, |evaluator| evaluator.invoke(longhand));
         }
 
@@ -256,7 +247,7 @@ impl<'a> Evaluator<'a> {
             return (entry, words);
         }
         let family = plain
-            .find(['-', '.'])
+            .find(['-', '.', '_'])
             .and_then(|at| Some((self.rules.entry(&format!("{}*", &plain[..=at]))?, at)));
         match family {
             Some((entry, at)) => (

@@ -105,6 +105,7 @@ struct Evaluator<'a> {
     is_tested: bool,
     in_function: bool,
     region: Region<'a>,
+    outer_regions: ArenaVec<'a, Region<'a>>,
     git: programs::GitState<'a>,
 
     /// The text that is being run, and whether it is the call's own, so that its spans mean something.
@@ -161,6 +162,7 @@ impl<'a> Evaluator<'a> {
             is_tested: false,
             in_function: false,
             region: arena.alloc(Cell::new(true)),
+            outer_regions: ArenaVec::new_in(arena),
             git: programs::GitState::default(),
             source: "",
             is_own_source: true,

@@ -62,6 +62,7 @@ impl<'a> Evaluator<'a> {
                 .map(|output| (if output.appends { ">>" } else { ">" }, output.target.text)),
         );
         let (outer, cwd) = (std::mem::replace(&mut self.redirects, listed), self.frame.cwd);
+        let (effects, invocations) = (self.analysis.effects.len(), self.analysis.invocations.len());
         let (status, printed) =
             if diverts_stdout { self.capture(work) } else { (work(self), hole::ANY) };
         (self.redirects, self.stdin, self.pipeline_start) = (outer, stdin, pipeline_start);
@@ -76,6 +77,18 @@ impl<'a> Evaluator<'a> {
             );
         }
         self.frame.cwd = cwd;
+        let is_saved =
+            last_stdout.is_some_and(|position| !outputs[position].target.text.starts_with("/dev/"));
+        if is_saved && self.analysis.invocations.len() == invocations + 1 {
+            // What one program reads into a file is not shown to anyone.
+            let shown: Vec<_> = self
+                .analysis
+                .effects
+                .drain(effects..)
+                .filter(|effect| effect.kind != EffectKind::Read)
+                .collect();
+            self.analysis.effects.extend(shown);
+        }
         if outputs.is_empty() || status != Status::Success { status } else { Status::Expected }
     }
 
