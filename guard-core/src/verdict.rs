@@ -22,6 +22,9 @@ pub struct Verdict {
     /// The commands that a session counts, when a profile tracks them.
     #[serde(skip)]
     pub marked: Vec<Marked>,
+    /// Whether the call changes a file, which makes it matter as a sibling.
+    #[serde(skip)]
+    pub changes_files: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,7 +57,7 @@ impl Verdict {
     pub fn from_findings(findings: Vec<Finding>) -> Self {
         let decision =
             findings.iter().map(|finding| finding.decision).max().unwrap_or(Decision::Allow);
-        Self { decision, findings, creates: Vec::new(), marked: Vec::new() }
+        Self { decision, findings, creates: Vec::new(), marked: Vec::new(), changes_files: false }
     }
 
     /// Denies a call that could not be checked at all.

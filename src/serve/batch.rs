@@ -16,6 +16,8 @@ use crate::{Decision, Finding, Request, Verdict};
 
 const MAX_CALLS: usize = 256;
 const MAX_BYTES: usize = 64 * 1024 * 1024;
+/// Each write has every command judged again beside every write, so this bounds the work of one call.
+const MAX_PAIRS: usize = 64 * 64;
 
 pub struct Running {
     pub call: ToolCall,
@@ -52,42 +54,41 @@ impl Batch {
     }
 
     /// The refusal of a call that the batch has no room for.
-    pub fn overflow(&self, call: &ToolCall) -> Option<Finding> {
+    pub fn overflow(&self, call: &ToolCall, verdict: &Verdict) -> Option<Finding> {
         let bytes: usize = self.running.iter().map(|running| running.call.size()).sum();
-        let is_full = self.running.len() >= MAX_CALLS || bytes + call.size() > MAX_BYTES;
-        let is_full = is_full && !matches!(call.action, Action::Read(_));
-        is_full.then(|| {
+        let is_full = self.running.len() >= MAX_CALLS
+            || bytes + call.size() > MAX_BYTES
+            || self.affected_by(verdict).count() * self.writers().count() > MAX_PAIRS;
+        (is_full && !matches!(call.action, Action::Read(_))).then(|| {
             Finding::own(
                 "batch-too-large",
                 Decision::Deny,
                 "Too many calls at once",
-                "At most 256 commands and writes, of 64 MiB together, are checked against each other.",
+                "Calls that run together are checked against each other, and there is a limit to that.",
                 "Send this call again when the others have finished.",
             )
         })
     }
 
-    /// The requests of the running calls whose files others may see, leaving out the call `except`.
+    /// The requests of the running calls that change files, leaving out the call `except`.
     pub fn siblings<'a>(
         &'a self,
         except: &str,
         project: &'a str,
         arena: &'a Bump,
     ) -> Vec<Request<'a>> {
-        let others = self.running.iter().filter(|other| other.call.id != except);
+        let others = self.writers().filter(|other| other.call.id != except);
         others.flat_map(|other| other.call.requests(project, arena)).collect()
     }
 
-    /// The running commands that could behave otherwise once `call` has run.
-    pub fn affected_by(
-        &self,
-        call: &ToolCall,
-        _verdict: &Verdict,
-    ) -> impl Iterator<Item = &Running> {
-        let writes = !matches!(call.action, Action::Read(_));
-        self.running
-            .iter()
-            .filter(move |other| writes && matches!(other.call.action, Action::Shell(_)))
+    /// The running commands that could behave otherwise beside a call with this verdict.
+    pub fn affected_by(&self, verdict: &Verdict) -> impl Iterator<Item = &Running> {
+        let is_command = |other: &Running| matches!(other.call.action, Action::Shell(_));
+        self.running.iter().filter(move |other| verdict.changes_files && is_command(other))
+    }
+
+    fn writers(&self) -> impl Iterator<Item = &Running> {
+        self.running.iter().filter(|running| running.verdict.changes_files)
     }
 }
 

@@ -79,7 +79,7 @@ fn guard(session: &mut Session, arguments: &str) -> Result<Reply, Failure> {
             "Repeated and blocked commands are forgotten.".into()
         }
         ("reload", "", _) => {
-            session.guard = Guard::load(&session.project);
+            session.guard = session.guard.reloaded();
             format!("The configuration was read again.\n{}", session.guard.status())
         }
         ("trust", "", _) => return trust(session),

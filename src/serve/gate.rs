@@ -137,13 +137,16 @@ impl Session {
         let mut verdict =
             self.check(&requests, &self.batch.siblings(&call.id, &self.project, &arena));
         let mut findings = std::mem::take(&mut verdict.findings);
+        let overflow = self.batch.overflow(call, &verdict);
+        let has_room = overflow.is_none();
         if self.guard.settings.enabled {
+            findings.extend(overflow);
             findings.extend(self.further_findings(call, &verdict));
         }
         let mut open: Vec<_> =
             findings.into_iter().map(|finding| self.approvals.flag(key, finding)).collect();
 
-        for earlier in self.batch.affected_by(call, &verdict) {
+        for earlier in self.batch.affected_by(&verdict).filter(|_| has_room) {
             let mut siblings = self.batch.siblings(&earlier.call.id, &self.project, &arena);
             siblings.extend(&requests);
             for finding in
@@ -166,6 +169,7 @@ impl Session {
             .map(|&request| self.guard.check(&Request { siblings, ..request }, &self.created));
         let whole = verdicts.reduce(|mut whole, part| {
             whole.findings.extend(part.findings);
+            whole.changes_files |= part.changes_files;
             whole
         });
         whole.unwrap_or_else(|| Verdict::from_findings(Vec::new()))
@@ -174,7 +178,6 @@ impl Session {
     /// What no rule file can say, because it depends on the tool or on the session.
     fn further_findings(&self, call: &ToolCall, verdict: &Verdict) -> Vec<Finding> {
         let mut findings = self.repeats.objections(call, &verdict.marked, self.batch.running());
-        findings.extend(self.batch.overflow(call));
         findings.extend(match (&call.action, &self.second_opinion) {
             (Action::Shell(command), Some(second)) => {
                 second.finding(command, &call.cwd, self.guard.settings.second_opinion_timeout_ms)
@@ -199,8 +202,8 @@ impl Session {
             )),
             _ => None,
         });
-        if self.guard.policy.profiles.iter().any(|profile| profile.never_ask) {
-            findings.iter_mut().for_each(|finding| finding.decision = Decision::Deny);
+        for finding in findings.iter_mut().filter(|finding| finding.decision == Decision::Ask) {
+            finding.decision = self.guard.policy.decide_flagged(call.text());
         }
         findings
     }
@@ -232,7 +235,7 @@ impl Session {
             let quoted = excerpt(call.text(), QUOTED_LENGTH);
             format!("The user replaced a command of yours. Yours did not run; the result is that of: {quoted}")
         });
-        if self.batch.overflow(call).is_none() {
+        if self.batch.overflow(call, verdict).is_none() {
             self.batch.add(running, accepted);
         }
         Reply { steer, ..Reply::step(Step::Run { replace }) }

@@ -67,6 +67,7 @@ pub fn judge<'j, 'a>(
     }
     let mut verdict = judge.findings.into_verdict(policy, disk);
     verdict.creates = analysis.creates.iter().map(|&path| path.into()).collect();
+    verdict.changes_files = analysis.effects.iter().any(|effect| effect.kind.changes_files());
     verdict
 }
 

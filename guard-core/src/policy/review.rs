@@ -30,6 +30,12 @@ impl Policy<'_> {
         verdict.decision = verdict.findings.first().map_or(Decision::Allow, |first| first.decision);
     }
 
+    /// Whether to ask or deny about a command that something other than a rule has flagged.
+    pub fn decide_flagged(&self, command: &str) -> Decision {
+        let answer = self.commands.answer(command.trim());
+        self.ask_unless(answer.deny.is_some() || answer.denies_by_default)
+    }
+
     fn review_text(&self, text: &str, findings: &mut Vec<Finding>) {
         let whole = self.commands.answer(text.trim());
         let is_entry = |finding: &Finding| {
