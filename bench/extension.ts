@@ -44,7 +44,7 @@ function round(value: number): number {
 
 async function checks(peerFolder: string) {
   const probe = join(import.meta.dirname, "extension-probe.ts");
-  execFileSync(process.execPath, [...PI, "-e", probe, "-p", "/probe"], { cwd, input: "" });
+  execFileSync(process.execPath, [...PI, "-e", probe, "-p", "/probe"], { cwd, stdio: "ignore" });
   const ours: Timing[] = JSON.parse(fs.readFileSync(join(home, "timings.json"), "utf8"));
   const { checkCommand } = await import(pathToFileURL(resolve(peerFolder, "dist/api.js")).href);
   const theirs = await timeEach((command) => checkCommand({ command, cwd }).kind === "allow");

@@ -52,7 +52,7 @@ function overlay(prompt: Prompt, ctx: ExtensionContext, over: AbortSignal) {
     (tui, theme, keys, done) => new Dialog(prompt, { tui, theme, keys, done, over }),
     {
       overlay: true,
-      overlayOptions: { width: 100, anchor: "center" },
+      overlayOptions: { width: "100%" },
       blocked: { kind: "permission", message: prompt.title },
     },
   );
