@@ -135,7 +135,7 @@ fn loops_give_lists_and_patterns() {
         ("for f in os.listdir():\n  if a: pass\n  elif not f.endswith('.o'): continue\n  os.remove(f)", "delete glob *"),
         ("for p, s in {'a': 'x'}.items(): os.remove(p)\nfor i, p in enumerate(['b']): os.remove(p)", "delete a; delete b"),
         ("list(map(os.remove, ['a', 'b']))", "delete a; delete b"),
-        ("for f in glob.glob('d/*'): subprocess.run(['rm', f])", "run rm,d/…"),
+        ("for f in glob.glob('d/*'): subprocess.run(['rm', f])", "run rm,d/§"),
         ("os.remove('*.log')", "delete *.log"),
     ]);
 }
@@ -154,6 +154,8 @@ fn a_write_is_empty_only_when_that_is_plain() {
         ("with open('a', 'r+') as f:\n  f.truncate(0)\nprint(1)", "empty a"),
         ("f = open('a', 'r+'); f.truncate(0); f.write(s)", "write a"),
         ("s = ''; Path('a').write_text(s)", "write a"),
+        ("Path('t').write_text(s); os.replace('t', 'a')", "write t; write a"),
+        ("Path('t').write_text(''); os.replace('t', 'a')", "empty t; move t a"),
         ("open(x).read()", ""),
     ]);
 }

@@ -71,6 +71,7 @@ fn awk() {
         ("/x/ { print $1, $2 > \"out\"; printf(\"a\") >> \"log\" }", "write out; append log"),
         ("{ print \"rm \" $1 | \"sh\" }", "sh echo 'rm …' | sh"),
         ("BEGIN { while ((\"ls \" \"a\" | getline line) > 0) print line }", "sh ls a"),
+        ("BEGIN { printf \"\" > \"a\" }", "empty a"),
         ("$1 > 100 { print $2 }; { if ($1 > 1) print ($2 > 3) }", ""),
         ("/system(\"a\")/ { print \"system(1) > b | c\" } # system(\"d\")", ""),
         ("{ print $1 }\n$2 > 3", ""),

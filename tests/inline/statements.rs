@@ -75,6 +75,7 @@ fn redis_and_mongo() {
     ]);
     check("mongo", &[
         ("db.users\n  .deleteMany({\n}); show dbs", "db . users . deleteMany ( { } ); show dbs"),
+        ("db.runCommand({'drop': 'a'})", "db . runCommand ( { drop : ? } )"),
         ("db.a.find({b: /'/, c: 'db.dropDatabase()'}) // db.a.drop()", "db . a . find ( { b : ? , c : ? } )"),
     ]);
 }

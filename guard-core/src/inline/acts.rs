@@ -198,6 +198,7 @@ impl<'a> Machine<'_, 'a> {
         self.at += 1;
         let target = self.expressions();
         match operator {
+            ">" if printed == Value::Text("") => self.touch(EffectKind::Empty, target, false),
             ">" => self.touch(EffectKind::Write, target, false),
             ">>" => self.touch(EffectKind::Append, target, false),
             _ => {
@@ -312,7 +313,12 @@ impl<'a> Machine<'_, 'a> {
         for row in self.combinations(&[from, to]) {
             let [from, to] = [row[0], row[1]].map(|path| self.without_wildcards(path));
             self.spend_on(to);
-            self.acts.push(Act::Transfer { from, to, moves });
+            // Moving a file that was just written into place is how an edit is made atomic.
+            let write =
+                |path| Act::Effect { kind: EffectKind::Write, path, recursive: false, glob: false };
+            let is_edit =
+                moves && !from.contains(hole::ANY) && self.acts.last() == Some(&write(from));
+            self.acts.push(if is_edit { write(to) } else { Act::Transfer { from, to, moves } });
         }
         UNKNOWN
     }

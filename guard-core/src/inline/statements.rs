@@ -12,7 +12,7 @@ use super::grammar::Grammar;
 use super::lexer::{is_word_byte, tokenize};
 use super::token::{Bracket, Kind, Token};
 use crate::hole;
-use crate::rules::keywords::{Clause, Habit, Set, Span};
+use crate::rules::keywords::{Clause, Habit, Role, Set, Span};
 
 /// How deep statements may lie inside one another.
 const MAX_DEPTH: usize = 12;
@@ -54,6 +54,10 @@ pub(super) fn read<'a>(grammar: Grammar<'_>, code: &'a str, arena: &'a Bump) -> 
     reader.acts
 }
 
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(is_word_byte)
+}
+
 /// The tokens outside any bracket, with their positions.
 fn outermost<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = (usize, &'t Token<'a>)> {
     let mut next = 0;
@@ -74,8 +78,8 @@ impl<'a> Reader<'_, 'a> {
         if self.grammar.has(Habit::AnyCase) {
             for token in &mut tokens {
                 let is_command = self.grammar.has(Habit::PlainWords) && token.starts_line;
-                let is_word = || !token.text.is_empty() && token.text.bytes().all(is_word_byte);
-                if is_command && token.is_string() && is_word() {
+
+                if is_command && token.is_string() && is_word(token.text) {
                     token.kind = Kind::Word;
                 }
                 if token.kind == Kind::Word
@@ -221,6 +225,8 @@ impl<'a> Reader<'_, 'a> {
         let mut at = 0;
         while let Some(token) = tokens.get(at) {
             at += 1;
+            let is_key =
+                text.ends_with(['{', ',']) && tokens.get(at).is_some_and(|next| next.is(Role::Key));
             let is_nested = |next| self.is(next, Clause::Nested);
             let spelling = match token.kind {
                 Kind::Open(Bracket::Round) if tokens.get(at).is_some_and(is_nested) => {
@@ -235,6 +241,8 @@ impl<'a> Reader<'_, 'a> {
                 Kind::Close(Bracket::Curly) => "}",
                 Kind::Open(_) | Kind::Close(_) => continue,
                 Kind::End if token.text != ";" => continue,
+                // A quoted key, as in `{"drop": …}`, is a name and not data.
+                Kind::Literal(Span::Text) if is_key && is_word(token.text) => token.text,
                 Kind::Literal(Span::Name) => QUOTED_NAME,
                 Kind::Literal(_) | Kind::Number => "?",
                 _ => token.text,

@@ -294,6 +294,8 @@ impl<'a> Machine<'_, 'a> {
         if !has_wildcards(text) {
             return text;
         }
-        self.arena.alloc_str(&text.replace(STAR, hole::ANY).replace(ONE, hole::ANY))
+        self.arena.alloc_str(
+            &text.replace(STARS, hole::ANY).replace(STAR, hole::NAME).replace(ONE, hole::NAME),
+        )
     }
 }
