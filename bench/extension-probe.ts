@@ -2,32 +2,30 @@
 // handlers, and has `/probe` put each command of the corpus to them with no tool behind.
 
 import { readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
-const WARM_UP = 500;
-
-export interface Timing {
-  micros: number;
-  allowed: boolean;
-}
+export const COMMANDS = join(homedir(), "commands.json");
+export const TIMINGS = join(homedir(), "timings.json");
 
 type Handler = (event: object, ctx: ExtensionContext) => unknown;
 
+/** Microseconds for each command, after a warm-up on the first few. `after` is not timed. */
 export async function timeEach(
-  isAllowed: (command: string) => boolean | Promise<boolean>,
-): Promise<Timing[]> {
-  const lines = readFileSync(process.env.BENCH_CORPUS ?? "", "utf8")
-    .trim()
-    .split("\n");
-  const commands: string[] = lines.map((line) => JSON.parse(line).command);
-  for (const command of commands.slice(0, WARM_UP)) await isAllowed(command);
-  const timings: Timing[] = [];
-  for (const command of commands) {
+  check: (command: string) => unknown,
+  after = () => {},
+): Promise<number[]> {
+  const commands: string[] = JSON.parse(readFileSync(COMMANDS, "utf8"));
+  const warmUp = commands.slice(0, commands.length / 5 + 1);
+  const timings: number[] = [];
+  for (const command of [...warmUp, ...commands]) {
     const began = performance.now();
-    const allowed = await isAllowed(command);
-    timings.push({ micros: (performance.now() - began) * 1000, allowed });
+    await check(command);
+    timings.push((performance.now() - began) * 1000);
+    after();
   }
-  return timings;
+  return timings.slice(warmUp.length);
 }
 
 export default async function probe(pi: ExtensionAPI): Promise<void> {
@@ -40,12 +38,13 @@ export default async function probe(pi: ExtensionAPI): Promise<void> {
     async handler(_, ctx) {
       const emit = (event: string, fields = {}) => handlers.get(event)?.(fields, ctx);
       emit("session_start");
-      const timings = await timeEach(async (command) => {
-        const call = { toolCallId: "call", toolName: "bash", input: { command } };
-        return (await emit("tool_call", call)) === undefined;
-      });
+      const call = { toolCallId: "call", toolName: "bash" };
+      const timings = await timeEach(
+        (command) => emit("tool_call", { ...call, input: { command } }),
+        () => emit("turn_start"),
+      );
       emit("session_shutdown");
-      writeFileSync(process.env.BENCH_TIMINGS ?? "", JSON.stringify(timings));
+      writeFileSync(TIMINGS, JSON.stringify(timings));
     },
   });
 }

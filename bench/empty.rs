@@ -1,0 +1,3 @@
+//! The cost of starting a process, which a hook call is measured against.
+
+fn main() {}
