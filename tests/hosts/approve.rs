@@ -84,7 +84,7 @@ fn an_approval_covers_no_other_command_directory_host_or_loss() {
     assert_eq!(machine.shell("codex", ASKED).decision(), "allow");
 
     stop_and_approve(&machine, "codex", "rm -r sub");
-    machine.write("app/sub/later.txt", "more work");
+    machine.write("work/app/sub/later.txt", "more work");
     assert_eq!(machine.shell("codex", "rm -r sub").decision(), "deny");
 }
 
@@ -92,16 +92,8 @@ fn an_approval_covers_no_other_command_directory_host_or_loss() {
 fn of_many_calls_at_once_one_uses_the_approval() {
     let machine = Machine::new();
     stop_and_approve(&machine, "codex", ASKED);
-    let passed = std::thread::scope(|scope| {
-        let calls: Vec<_> =
-            (0..20).map(|_| scope.spawn(|| machine.shell("codex", ASKED).decision())).collect();
-        calls
-            .into_iter()
-            .map(|call| call.join().unwrap())
-            .filter(|decision| *decision == "allow")
-            .count()
-    });
-    assert_eq!(passed, 1);
+    let decisions = machine.all_at_once(20, "codex", ASKED);
+    assert_eq!(decisions.iter().filter(|decision| **decision == "allow").count(), 1);
 }
 
 #[test]

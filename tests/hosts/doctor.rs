@@ -61,14 +61,16 @@ fn a_hook_that_would_not_stop_a_command_fails() {
 #[test]
 fn a_projects_own_code_is_not_run() {
     let machine = Machine::new();
-    machine.write("app/cmdguard", "#!/bin/sh\ntouch ran\n");
+    machine.write("work/app/cmdguard", "#!/bin/sh\ntouch ran\n");
     let own = format!("{}/cmdguard", machine.project);
     fs::set_permissions(&own, fs::Permissions::from_mode(0o755)).unwrap();
     for start in ["./cmdguard", &own, &format!("touch ran; {BINARY}")] {
-        machine
-            .write("app/.claude/settings.json", &settings("Bash", &format!("{start} hook claude")));
+        machine.write(
+            "work/app/.claude/settings.json",
+            &settings("Bash", &format!("{start} hook claude")),
+        );
         assert_reports(&machine, 1, "Not tested");
-        assert!(!machine.home.join("app/ran").exists());
+        assert!(!machine.home.join("work/app/ran").exists());
     }
     machine.run(&["install", "claude", "--project"]);
     assert_reports(&machine, 0, "The hook stopped");

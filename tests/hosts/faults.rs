@@ -1,7 +1,6 @@
 //! Whatever goes wrong, the hook ends with status 2 and a reason, which every host takes as a deny.
 
 use std::io::Write;
-use std::process::{Child, Stdio};
 
 use serde_json::json;
 
@@ -9,11 +8,6 @@ use crate::machine::{ASKED, BINARY, HOSTS, Machine, Ran};
 
 fn assert_denied(ran: &Ran, cause: &str) {
     assert!(ran.code == 2 && ran.err.contains(cause), "{cause}: {ran:?}");
-}
-
-fn start(machine: &Machine) -> Child {
-    let mut command = machine.command(BINARY);
-    command.args(["hook", "codex"]).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
 #[test]
@@ -47,7 +41,7 @@ fn unreadable_input_is_denied_with_its_cause() {
 #[test]
 fn input_past_the_limits_is_read_to_its_end_and_denied() {
     let machine = Machine::new();
-    let mut child = start(&machine);
+    let mut child = machine.start_hook("codex");
     child.stdin.take().unwrap().write_all(&vec![b' '; 65 << 20]).unwrap();
     assert_denied(&child.wait_with_output().unwrap().into(), "larger than 64 MiB");
 
@@ -65,7 +59,7 @@ fn a_command_after_a_long_heredoc_is_still_judged() {
 #[test]
 fn the_hook_denies_before_its_host_would_give_up() {
     let machine = Machine::new();
-    let mut child = start(&machine);
+    let mut child = machine.start_hook("codex");
     let _never_closed = child.stdin.take();
     assert_denied(&child.wait_with_output().unwrap().into(), "did not finish in time");
 }
@@ -74,7 +68,7 @@ fn the_hook_denies_before_its_host_would_give_up() {
 fn a_crash_denies() {
     let machine = Machine::new();
     for signal in [libc::SIGABRT, libc::SIGSEGV] {
-        let mut child = start(&machine);
+        let mut child = machine.start_hook("codex");
         // More than a pipe holds, so the hook is reading, with its handlers set, when this returns.
         let mut stdin = child.stdin.take().unwrap();
         stdin.write_all(&vec![b' '; 2 << 20]).unwrap();

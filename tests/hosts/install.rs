@@ -123,15 +123,15 @@ fn a_dry_run_shows_the_change_and_project_keeps_to_the_project() {
     let machine = Machine::new();
     let ran = machine.run(&["install", "claude", "--project", "--dry-run"]);
     assert!(ran.out.contains("would be installed") && ran.out.contains("hook claude"), "{ran:?}");
-    assert!(!machine.home.join("app/.claude").exists());
+    assert!(!machine.home.join("work/app/.claude").exists());
 
     machine.run(&["install", "claude", "--project"]);
     machine.run(&["uninstall", "--project", "--dry-run"]);
     machine.run(&["uninstall"]);
-    assert!(machine.read("app/.claude/settings.json").contains("hook claude"));
+    assert!(machine.read("work/app/.claude/settings.json").contains("hook claude"));
     assert!(!machine.home.join(".claude").exists());
     machine.run(&["uninstall", "--project"]);
-    assert_eq!(json_file(&machine, "app/.claude/settings.json"), json!({}));
+    assert_eq!(json_file(&machine, "work/app/.claude/settings.json"), json!({}));
 }
 
 #[test]

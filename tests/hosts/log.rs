@@ -83,9 +83,7 @@ fn fifty_writers_at_once_lose_nothing_even_as_the_file_fills() {
     let filler = line(1, "/old", "old");
     machine.write(LOG, &filler.repeat(MAX_FILE_SIZE as usize / filler.len() - 20));
     machine.write(".local/state/cmdguard/log.v1.previous.jsonl", &line(0, "/older", "older"));
-    std::thread::scope(|scope| {
-        (0..50).for_each(|_| drop(scope.spawn(|| machine.shell("claude", ASKED))));
-    });
+    assert_eq!(machine.all_at_once(50, "claude", ASKED), ["ask"; 50]);
     assert_eq!(machine.log(&["--since", "1h"]).len(), 50);
     assert!(machine.log(&["--rule", "older"]).is_empty());
     let size: u64 = machine.state_files().iter().map(|file| file.metadata().unwrap().len()).sum();

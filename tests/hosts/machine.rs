@@ -3,11 +3,12 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use cmdguard::hosts::{Example, Host};
 use serde_json::Value;
-use tempfile::TempDir;
+
+use crate::common::World;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_cmdguard");
 /// A command that the default policy asks about, and one that it denies.
@@ -18,7 +19,7 @@ pub const HOSTS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "cursor", 
 pub struct Machine {
     pub home: PathBuf,
     pub project: String,
-    _root: TempDir,
+    world: World,
 }
 
 #[derive(Debug)]
@@ -28,10 +29,13 @@ pub struct Ran {
     pub err: String,
 }
 
+fn start(command: &mut Command) -> Child {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
 impl Ran {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
-        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = piped.spawn().unwrap();
+        let mut child = start(command);
         // A program that takes no input may be gone already.
         let _ = child.stdin.take().unwrap().write_all(input);
         child.wait_with_output().unwrap().into()
@@ -65,20 +69,15 @@ impl From<std::process::Output> for Ran {
 impl Machine {
     /// The project is a repository with the untracked files `notes.txt`, `sub/draft.txt` and `.env`.
     pub fn new() -> Self {
-        let root = TempDir::new().unwrap();
-        let home = root.path().canonicalize().unwrap().join("home");
-        let machine = Self { project: format!("{}/app", home.display()), home, _root: root };
-        for file in ["notes.txt", "sub/draft.txt", ".env"] {
-            machine.write(&format!("app/{file}"), "work\n");
-        }
-        assert!(machine.command("git").args(["init", "-q"]).status().unwrap().success());
-        machine
+        let world = World::empty();
+        ["notes.txt", "sub/draft.txt", ".env"].iter().for_each(|file| world.write(file, "work\n"));
+        world.git("init");
+        Self { home: world.home.clone(), project: world.cwd().into(), world }
     }
 
+    /// Writes a file, by its path from the home directory.
     pub fn write(&self, file: &str, text: &str) {
-        let path = self.home.join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        self.world.write(self.home.join(file).to_str().unwrap(), text);
     }
 
     pub fn read(&self, file: &str) -> String {
@@ -86,10 +85,7 @@ impl Machine {
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
-        let mut command = Command::new(program.as_ref());
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", &self.home);
-        command.current_dir(&self.project);
-        command
+        self.world.command(program)
     }
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
@@ -111,6 +107,24 @@ impl Machine {
 
     pub fn shell(&self, host: &str, command: &str) -> Ran {
         self.hook(host, &self.message(host, command))
+    }
+
+    /// A hook that waits for its input.
+    pub fn start_hook(&self, host: &str) -> Child {
+        start(self.command(BINARY).args(["hook", host]))
+    }
+
+    /// Starts `count` hooks, and only then gives each the command. Returns their decisions.
+    pub fn all_at_once(&self, count: usize, host: &str, command: &str) -> Vec<&'static str> {
+        let mut hooks: Vec<_> = (0..count).map(|_| self.start_hook(host)).collect();
+        let message = self.message(host, command).to_string();
+        for hook in &mut hooks {
+            hook.stdin.take().unwrap().write_all(message.as_bytes()).unwrap();
+        }
+        hooks
+            .into_iter()
+            .map(|hook| Ran::from(hook.wait_with_output().unwrap()).decision())
+            .collect()
     }
 
     pub fn state(&self) -> PathBuf {

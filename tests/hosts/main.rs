@@ -5,6 +5,8 @@
 #![cfg(unix)]
 
 mod approve;
+#[path = "../common/mod.rs"]
+mod common;
 mod doctor;
 mod faults;
 mod install;

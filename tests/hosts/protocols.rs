@@ -217,7 +217,7 @@ fn a_session_may_delete_what_it_was_seen_to_create() {
         machine.hook("claude", &tool_message(&machine, "claude", "Write", write)).decision(),
         "allow"
     );
-    machine.write("app/scratch.txt", "x");
+    machine.write("work/app/scratch.txt", "x");
     let mut delete = machine.message("claude", "rm scratch.txt");
     assert_eq!(machine.hook("claude", &delete).decision(), "allow");
     delete["session_id"] = "another".into();
