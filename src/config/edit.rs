@@ -125,7 +125,7 @@ fn check(guard: &Guard, edit: Edit<'_>) -> io::Result<()> {
     }
     let find = |id: &str| guard.policy.rules().find(|found| found.id() == id);
     match edit {
-        Edit::Add { id, .. } if id.is_empty() => Err(refusal("a rule needs an id".into())),
+        Edit::Add { id: "", .. } => Err(refusal("a rule needs an id".into())),
         Edit::Add { id, .. } if resolve_alias(id).into_iter().any(|id| find(id).is_some()) => {
             Err(refusal(format!("there is already a rule `{id}`; update it, or choose another id")))
         }

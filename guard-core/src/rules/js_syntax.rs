@@ -96,7 +96,7 @@ impl Translation<'_> {
             return Err(format!("there is nothing for `{first}` to repeat"));
         }
         match first {
-            '^' | '$' | '|' => return Ok(self.out.push(first)),
+            '^' | '$' | '|' => return self.unrepeatable(&from_first[..1]),
             '(' => return self.open_group(),
             ')' => {
                 self.groups.pop().ok_or("a `)` closes nothing")?;
@@ -108,11 +108,11 @@ impl Translation<'_> {
             '.' if self.is_run() => self.out.push_str(r"[^\n\r]"),
             '.' => self.set(r"\n\r", true, &[]),
             '[' => self.class()?,
-            '\\' if self.eat("b") => return Ok(self.out.push_str(r"\b")),
+            '\\' if self.eat("b") => return self.unrepeatable(r"\b"),
             '\\' if self.eat("B") => {
                 // The middle of a wide character is no place in the text.
                 let spelling = if self.flags.bytewise { r"\B" } else { r"\B(?![\x80-\xbf])" };
-                return Ok(self.out.push_str(spelling));
+                return self.unrepeatable(spelling);
             }
             '\\' if self.backreference() => {}
             '\\' => match self.escape()? {
@@ -134,6 +134,12 @@ impl Translation<'_> {
         let (quantifier, rest) = self.rest.split_at(length + usize::from(is_lazy));
         self.out.push_str(quantifier);
         self.rest = rest;
+        Ok(())
+    }
+
+    /// Ends a term without reading a quantifier, so that one is refused as the start of the next.
+    fn unrepeatable(&mut self, spelling: &str) -> Result<(), String> {
+        self.out.push_str(spelling);
         Ok(())
     }
 

@@ -127,7 +127,8 @@ impl Merge<'_> {
                 if self.added[position].spec.action == Some(Decision::Allow)
                     && self.is_trusted() =>
             {
-                return self.added[position] = Added { spec, file };
+                self.added[position] = Added { spec, file };
+                return;
             }
             Some(Target::BuiltIn(found)) if self.is_removed(found) && self.is_trusted() => {}
             // An approval is for an id, so a rule that shared one could be approved in the other's place.
