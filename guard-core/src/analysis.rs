@@ -1,5 +1,7 @@
 //! What a command would do: the evaluator's result, and the matcher's input.
 
+use std::num::NonZeroU32;
+
 use bumpalo::collections::Vec;
 
 use crate::options::Reading;
@@ -36,8 +38,10 @@ pub struct Word<'a> {
     pub written: &'a str,
     /// The word as a pattern, if it has live glob characters. Globs are matched only when an effect needs the paths.
     pub glob: Option<&'a str>,
-    /// It holds an unquoted choice, so each alternative is split into words.
-    pub splits: bool,
+    /// It holds an unquoted choice, which is split once it is picked. The evaluator keeps its pieces under this number.
+    pub unsplit: Option<NonZeroU32>,
+    /// It may be any number of words, so the positions of those after it are not known.
+    pub is_loose: bool,
     /// It follows an option that the table does not list, so it may be that option's value.
     pub may_be_value: bool,
 }

@@ -6,6 +6,7 @@ use crate::analysis::{Alert, Analysis, Site};
 use crate::disk::Disk;
 use crate::policy::MAX_COMMAND_LENGTH;
 use crate::rules::keywords::Signal;
+use crate::runs::{self, Run};
 use crate::{Call, Policy, Request, Verdict, World, describe, eval, matcher};
 
 /// Room for a typical command, so that checking it takes one allocation.
@@ -22,6 +23,19 @@ pub fn explain(policy: &Policy<'_>, request: &Request<'_>, world: &dyn World) ->
     let verdict =
         run(policy, request, world, |analysis, disk| steps = describe::analysis(analysis, disk));
     (steps, verdict)
+}
+
+/// The programs that a call may start, or `None` if the analysis raises a signal, as it does for code that it cannot read.
+pub fn invocations(
+    policy: &Policy<'_>,
+    request: &Request<'_>,
+    world: &dyn World,
+) -> Option<Vec<Run>> {
+    let mut found = None;
+    run(policy, request, world, |analysis, disk| {
+        found = analysis.alerts.is_empty().then(|| runs::list(analysis, disk));
+    });
+    found
 }
 
 fn run(

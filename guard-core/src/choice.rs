@@ -12,6 +12,8 @@ use crate::hole::{self, CHOICE_END, CHOICE_START};
 
 /// A value with more alternatives than this is unknown.
 const MAX_ALTERNATIVES: usize = 64;
+/// The most text that is put together to list the alternatives of one value.
+const MAX_LISTED_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Copy)]
 pub enum Choice<'a> {
@@ -92,41 +94,77 @@ impl<'a> Choices<'a> {
         }
     }
 
-    /// Either value. It is `first` itself when that covers `second`, which is how a loop is seen to settle.
+    /// Either value. The result is a choice of its own, since it need not go the way that `first` does.
     pub fn either(&self, first: &'a str, second: &'a str) -> &'a str {
         if first == second {
             return first;
         }
-        let alternatives = |value| match self.only(value) {
-            Some(Choice::OneOf(all)) if all.len() <= MAX_ALTERNATIVES => all.to_vec(),
-            _ => vec![value],
-        };
-        let mut all = alternatives(first);
-        let known = all.len();
-        for alternative in alternatives(second) {
-            if !all.contains(&alternative) {
+        let mut all = self.listed(&first).to_vec();
+        for alternative in self.listed(&second) {
+            if !all.contains(alternative) {
                 all.push(alternative);
             }
         }
-        match all.len() {
-            length if length == known => first,
-            length if length > MAX_ALTERNATIVES => hole::ANY,
-            _ => self.one_of(&all),
+        if all.len() > MAX_ALTERNATIVES { hole::ANY } else { self.one_of(&all) }
+    }
+
+    /// Whether `second` adds nothing to `first`, which is how a loop is seen to settle.
+    pub fn covers(&self, first: &'a str, second: &'a str) -> bool {
+        let all = self.listed(&first);
+        first == second
+            || all.contains(&hole::ANY)
+            || self.listed(&second).iter().all(|one| all.contains(one))
+    }
+
+    fn listed<'v>(&self, value: &'v &'a str) -> &'v [&'a str] {
+        match self.only(value) {
+            Some(Choice::OneOf(all)) if all.len() <= MAX_ALTERNATIVES => all,
+            _ => std::slice::from_ref(value),
         }
+    }
+
+    /// The marker and the alternatives of the first plain choice in `value`.
+    pub fn first_one_of(&self, value: &'a str) -> Option<(&'a str, &'a [&'a str])> {
+        self.cuts(value).find_map(|cut| match cut.choice {
+            Choice::OneOf(all) => Some((cut.marker, all)),
+            _ => None,
+        })
+    }
+
+    /// What `value` is for each way that its plain choices go, or `value` itself if that is too much to list.
+    pub fn alternatives(&self, value: &'a str) -> Vec<&'a str> {
+        let (mut done, mut pending) = (Vec::new(), vec![value]);
+        let mut bytes = 0;
+        while let Some(next) = pending.pop() {
+            let Some((marker, all)) = self.first_one_of(next) else {
+                done.extend((!done.contains(&next)).then_some(next));
+                continue;
+            };
+            let repeats = next.matches(marker).count();
+            for one in all.iter().rev() {
+                bytes += next.len() + repeats * one.len() + size_of::<&str>();
+                if bytes > MAX_LISTED_BYTES || done.len() + pending.len() >= MAX_ALTERNATIVES {
+                    return vec![value];
+                }
+                pending.push(if next == marker {
+                    one
+                } else {
+                    self.arena.alloc_str(&next.replace(marker, one))
+                });
+            }
+        }
+        done
     }
 
     /// Applies `map` to a value now, or to each of its members once they are needed.
     pub fn map(&self, value: &'a str, map: impl Fn(&'a str) -> &'a str + Copy + 'a) -> &'a str {
-        match self.only(value) {
-            Some(Choice::OneOf(all))
-                if all.len() <= MAX_ALTERNATIVES && all.iter().all(|one| hole::is_known(one)) =>
-            {
-                self.one_of(&all.iter().map(|one| map(one)).collect::<Vec<_>>())
-            }
-            _ if self.cuts(value).next().is_some() => {
-                self.add(Choice::Mapped { of: value, map: self.arena.alloc(map) })
-            }
-            _ => map(value),
+        if self.cuts(value).next().is_none() {
+            return map(value);
         }
+        let all = self.alternatives(value);
+        if all.iter().any(|one| one.contains(CHOICE_START)) {
+            return self.add(Choice::Mapped { of: value, map: self.arena.alloc(map) });
+        }
+        self.one_of(&all.into_iter().map(map).collect::<Vec<_>>())
     }
 }

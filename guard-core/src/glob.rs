@@ -22,10 +22,18 @@ pub fn has_wildcard(pattern: &str) -> bool {
     false
 }
 
+/// Whether a pattern has a group such as `@(a|b)`.
+pub fn is_extended(pattern: &str) -> bool {
+    pattern
+        .as_bytes()
+        .windows(2)
+        .any(|pair| matches!(pair, [b'@' | b'!' | b'?' | b'*' | b'+', b'(']))
+}
+
 /// The pattern that matches only `text`.
 pub fn escape(text: &str) -> impl Iterator<Item = char> {
     text.chars()
-        .flat_map(|next| r"\*?[]()|".contains(next).then_some('\\').into_iter().chain([next]))
+        .flat_map(|next| r"\*?[]()|#%".contains(next).then_some('\\').into_iter().chain([next]))
 }
 
 /// The text of a pattern, with its escapes resolved.
@@ -39,7 +47,7 @@ pub fn unescape(pattern: &str) -> String {
 }
 
 pub fn matches(pattern: &str, text: &str) -> bool {
-    if pattern.contains('(') {
+    if pattern.contains('(') && is_extended(pattern) {
         let mut steps = EXTENDED_STEPS;
         return pattern.len() + text.len() > EXTENDED_LENGTH
             || extended(pattern, text, &mut steps)

@@ -29,6 +29,11 @@ pub fn is_known(value: &str) -> bool {
     !value.bytes().fold(false, |found, byte| found | is_hole(byte))
 }
 
+/// Whether `value` has a hole that may be any amount of text.
+pub(crate) fn is_unbounded(value: &str) -> bool {
+    [ANY, NETWORK, DECODED, SETUP].iter().any(|hole| value.contains(hole))
+}
+
 /// `value` for people to read, with `…` for each hole.
 pub fn shown(value: &str) -> String {
     let mut shown = String::with_capacity(value.len());

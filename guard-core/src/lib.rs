@@ -15,9 +15,10 @@ macro_rules! analysis {
 }
 
 analysis! {
-    pub use check::{check, explain};
+    pub use check::{check, explain, invocations};
     pub use policy::Policy;
     pub use request::{Call, Request};
+    pub use runs::{Argument, Run};
     pub use verdict::{Finding, Marked, Verdict};
     pub use world::{NoWorld, World};
 }
@@ -50,6 +51,8 @@ pub mod path;
 pub mod policy;
 #[cfg(feature = "analysis")]
 mod request;
+#[cfg(feature = "analysis")]
+mod runs;
 #[cfg(feature = "analysis")]
 pub mod shell;
 #[cfg(feature = "analysis")]

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use crate::hole;
-use crate::shell::ast::Part;
+use crate::shell::ast::{Parameter, Part};
 
 /// A longer range of numbers stands as one unknown name.
 const MAX_LISTED: u64 = 256;
@@ -11,7 +11,11 @@ const MAX_WORDS: usize = 100_000;
 
 impl<'a> Evaluator<'a> {
     /// The words that `parts` becomes, in order.
-    pub(super) fn expand_braces(&mut self, parts: &[Part<'a>]) -> Vec<Vec<Part<'a>>> {
+    pub(super) fn expand_braces(
+        &mut self,
+        parts: &[Part<'a>],
+        written: &str,
+    ) -> Vec<Vec<Part<'a>>> {
         let mut tokens = Vec::new();
         for part in parts {
             let Part::Bare(text) = part else {
@@ -34,10 +38,11 @@ impl<'a> Evaluator<'a> {
                 return Vec::new();
             }
             let Some((open, close, choices)) = self.first_braces(&word) else {
-                done.push(word);
+                done.push(self.rejoined(word, written));
                 continue;
             };
-            if self.spend_bytes(choices.len() * word.len() * 8) {
+            let around = word.len() - (close - open);
+            if self.spend_bytes(choices.len() * around * 8) {
                 pending.extend(
                     choices
                         .iter()
@@ -47,6 +52,40 @@ impl<'a> Evaluator<'a> {
             }
         }
         done
+    }
+
+    /// Joins the text that braces had parted. Bash does so before it reads a tilde or a name: `$x{a,b}` is `$xa $xb`.
+    fn rejoined(&mut self, tokens: Vec<Part<'a>>, written: &str) -> Vec<Part<'a>> {
+        let mut parts = Vec::with_capacity(tokens.len());
+        for run in
+            tokens.chunk_by(|one, other| matches!((one, other), (Part::Bare(_), Part::Bare(_))))
+        {
+            let bare =
+                self.keep(run.iter().filter_map(|part| {
+                    if let Part::Bare(text) = part { Some(*text) } else { None }
+                }));
+            if bare.is_empty() {
+                parts.push(run[0]);
+                continue;
+            }
+            let mut text = self.concat(bare);
+            if let Some(Part::Parameter { parameter, quoted: false }) = parts.last_mut()
+                && let rest = text
+                    .trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '_')
+                && rest.len() < text.len()
+                && parameter
+                    .name
+                    .starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+                && self.spend_bytes(written.len() / 8)
+                && written.contains(&format!("${}{{", parameter.name))
+            {
+                let name = self.concat(&[parameter.name, &text[..text.len() - rest.len()]]);
+                *parameter = self.arena.alloc(Parameter { name, ..**parameter });
+                text = rest;
+            }
+            parts.push(Part::Bare(text));
+        }
+        parts
     }
 
     /// The leftmost pair of braces that expands, and what it gives.

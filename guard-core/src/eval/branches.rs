@@ -3,27 +3,16 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use super::variables::{Key, Slot, Value};
+use super::jumps::Stretch;
+use super::variables::{Key, Slot};
 use super::{Evaluator, Exit, Frame, Status};
-
-use crate::hole;
 
 /// The state after a branch that has been undone.
 pub(super) struct Ending<'a> {
-    frame: Frame<'a>,
-    changes: BTreeMap<Key<'a>, Option<Slot<'a>>>,
-    output: &'a str,
+    pub frame: Frame<'a>,
+    pub changes: BTreeMap<Key<'a>, Option<Slot<'a>>>,
+    pub output: &'a str,
     pub exit: Exit,
-}
-
-impl<'a> Ending<'a> {
-    pub fn printing(self, output: &'a str) -> Self {
-        Self { output, ..self }
-    }
-
-    pub fn prints(&self) -> bool {
-        !self.output.is_empty()
-    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -42,36 +31,36 @@ impl<'a> Evaluator<'a> {
 
     /// Runs `work` in a copy of this shell.
     pub(super) fn subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (frame, exit, jumps) = (self.frame, self.exit, self.jumps);
+        let (frame, exit) = (self.frame, self.exit);
         let (mark, hidden, traps) =
             (self.variables.trail.len(), self.variables.hidden.len(), self.traps.len());
-        let result = work(self);
+        let (result, _) = self.leavable(Stretch::Shell, work);
         self.run_traps(traps);
         self.variables.undo(mark);
         self.variables.hidden.truncate(hidden);
-        (self.frame, self.exit, self.jumps) = (frame, exit, jumps);
+        (self.frame, self.exit) = (frame, exit);
         result
     }
 
     /// Runs `work` as one possibility, and then undoes it.
     pub(super) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Ending<'a> {
         let (frame, mark, outer) = (self.frame, self.variables.trail.len(), self.open_region());
-        let exit = std::mem::replace(&mut self.exit, Exit::None);
-        let output = if self.output.is_some() {
-            self.capture(work).1
-        } else {
-            work(self);
-            ""
-        };
+        let (exit, printed) = (std::mem::replace(&mut self.exit, Exit::None), self.printed());
+        work(self);
         self.settle_directory();
         self.close_region(outer);
-        let changed =
-            self.variables.trail[mark..].iter().map(|&(key, _)| (key, self.variables.slot(key)));
-        let ending =
-            Ending { frame: self.frame, changes: changed.collect(), output, exit: self.exit };
+        let pieces = self.unprint(printed);
+        let ending = Ending { output: self.concat(pieces), ..self.ending_since(mark) };
         self.variables.undo(mark);
         (self.frame, self.exit) = (frame, exit);
         ending
+    }
+
+    /// The state now, with the variables that have changed since `mark`.
+    pub(super) fn ending_since(&self, mark: usize) -> Ending<'a> {
+        let changed =
+            self.variables.trail[mark..].iter().map(|&(key, _)| (key, self.variables.slot(key)));
+        Ending { frame: self.frame, changes: changed.collect(), output: "", exit: self.exit }
     }
 
     /// Runs a child process that may never be started. What it would print is passed on.
@@ -87,16 +76,18 @@ impl<'a> Evaluator<'a> {
 
     /// Goes on in a state that covers all of `endings`, and gives the variables that it covers more of than the first.
     pub(super) fn merge(&mut self, endings: &[Ending<'a>]) -> Vec<Key<'a>> {
-        let outputs: Vec<_> = endings.iter().map(|ending| ending.output).collect();
-        self.print(self.disk.choices.one_of(&outputs));
+        // A branch that was left by a jump counts where the jump lands.
         let least_exit = endings.iter().map(|ending| ending.exit).min().unwrap_or(Exit::None);
         self.exit = self.exit.max(least_exit);
-        let frames =
-            endings.iter().filter(|ending| ending.exit == least_exit).map(|ending| ending.frame);
+        let going_on: Vec<_> = endings.iter().filter(|ending| ending.exit == least_exit).collect();
+        if self.output.is_some() {
+            let outputs: Vec<_> = going_on.iter().map(|ending| ending.output).collect();
+            self.print(self.disk.choices.one_of(&outputs));
+        }
+        let frames = going_on.iter().map(|ending| ending.frame);
         self.frame =
             frames.reduce(|first, second| self.either_frame(first, second)).unwrap_or(self.frame);
 
-        let going_on: Vec<_> = endings.iter().filter(|ending| ending.exit != Exit::Shell).collect();
         let mut slots: BTreeMap<Key<'a>, Vec<_>> = BTreeMap::new();
         for (&key, &slot) in going_on.iter().flat_map(|ending| &ending.changes) {
             slots.entry(key).or_default().push(slot);
@@ -117,18 +108,10 @@ impl<'a> Evaluator<'a> {
         widened
     }
 
-    fn either_frame(&self, first: Frame<'a>, second: Frame<'a>) -> Frame<'a> {
-        let choices = &self.disk.choices;
-        Frame {
-            cwd: choices.either(first.cwd, second.cwd),
-            previous_cwd: choices.either(first.previous_cwd, second.previous_cwd),
-            pushed: if first.pushed == second.pushed { first.pushed } else { &[] },
-            arguments: first.arguments.filter(|_| first.arguments == second.arguments),
-            errexit: first.errexit && second.errexit,
-            dotglob: first.dotglob || second.dotglob,
-            exports_all: first.exports_all && second.exports_all,
-            ..first
-        }
+    fn either_frame(&self, mut first: Frame<'a>, second: Frame<'a>) -> Frame<'a> {
+        first.go_to(self.either_place(first.place(), second.place()));
+        first.cover_settings(second);
+        first
     }
 
     /// Lets each variable keep every value that it has had since `mark`, as what followed may have been skipped.
@@ -139,14 +122,13 @@ impl<'a> Evaluator<'a> {
         if !self.spend_steps(earlier.len()) {
             return;
         }
-        for (key, old) in earlier
-            .into_iter()
-            .filter(|(key, old)| old.is_some() || !matches!(key, Key::Variable(_)))
-        {
-            if let current @ Some(_) = self.variables.slot(key) {
-                let (merged, _) = self.either_slot(key, current, old);
-                self.variables.put(key, merged);
+        for (key, old) in earlier {
+            if matches!((key, old), (Key::Variable(name), None) if  self.inherited(name).is_none())
+            {
+                continue;
             }
+            let (merged, _) = self.either_slot(key, self.variables.slot(key), old);
+            self.variables.put(key, merged);
         }
     }
 
@@ -163,48 +145,5 @@ impl<'a> Evaluator<'a> {
             (0..count).map(|number| self.attempt(|evaluator| work(evaluator, number))).collect();
         self.merge(&endings);
         Status::Unknown
-    }
-
-    /// Follows a loop body that runs any number of times. What still changes on the second pass becomes unknown.
-    pub(super) fn repeat(&mut self, mut body: impl FnMut(&mut Self)) {
-        for pass in 0..3 {
-            let before = self.frame;
-            let mut ending = self.attempt(|evaluator| evaluator.jump_target(&mut body));
-            if pass > 0 && !ending.output.is_empty() {
-                // The first pass has shown what one round prints.
-                ending.output = "";
-            }
-            let widened = self.merge(&[self.unchanged(), ending]);
-            let has_moved = self.frame.cwd != before.cwd;
-            if widened.is_empty() && !has_moved && self.frame.arguments == before.arguments {
-                return;
-            }
-            if pass == 1 {
-                self.frame.cwd = if has_moved { hole::ANY } else { self.frame.cwd };
-                for key in widened {
-                    let unknown = self
-                        .variables
-                        .slot(key)
-                        .map(|slot| Slot { value: Value::Text(hole::ANY), ..slot });
-                    let (covering, _) = self.either_slot(key, self.variables.slot(key), unknown);
-                    self.variables.put(key, covering);
-                }
-            }
-        }
-    }
-
-    /// Runs code that `break`, `continue` or `return` may leave early. What follows a jump is still read.
-    pub(super) fn jump_target<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (mark, jumps, exit, cwd) =
-            (self.variables.trail.len(), self.jumps, self.exit, self.frame.cwd);
-        let result = work(self);
-        if self.jumps != jumps {
-            self.keep_earlier_values(mark);
-            self.frame.cwd = self.disk.choices.either(self.frame.cwd, cwd);
-        }
-        if self.exit == Exit::Jump {
-            self.exit = exit;
-        }
-        result
     }
 }

@@ -1,14 +1,11 @@
 //! The builtins that change the shell's own state.
 
-use super::variables::{Key, Slot, Value};
-use super::{Evaluator, Exit, Status, conditions};
+use super::jumps::Stretch;
+use super::variables::{Key, Value, Values};
+use super::{Evaluator, Status, conditions};
 use crate::analysis::Word;
 use crate::hole;
 use crate::rules::keywords::Signal;
-use crate::shell::ast::{self, Assignment, Part};
-
-/// The options of `read` and `mapfile` that take a value.
-const READ_VALUES: [&str; 11] = ["-d", "-i", "-n", "-N", "-p", "-t", "-u", "-O", "-s", "-C", "-c"];
 
 pub(super) fn is_declaration(name: &str) -> bool {
     matches!(name, "export" | "local" | "declare" | "typeset" | "readonly")
@@ -42,8 +39,9 @@ impl<'a> Evaluator<'a> {
                 }
                 return Some(self.run_shell_code(code));
             }
-            "read" | "mapfile" | "readarray" => {
-                self.read(name != "read", arguments);
+            "mapfile" | "readarray" => self.mapfile(arguments),
+            "read" => {
+                self.read(arguments);
                 return Some(Status::Unknown);
             }
             "getopts" | "let" => {
@@ -56,7 +54,9 @@ impl<'a> Evaluator<'a> {
                 self.set(
                     "OPTARG",
                     Value::Text(
-                        self.disk.choices.one_of(self.frame.arguments.unwrap_or(&[hole::ANY])),
+                        self.disk
+                            .choices
+                            .one_of(self.frame.arguments.map_or(&[hole::ANY], |all| all.texts)),
                     ),
                 );
                 return Some(Status::Unknown);
@@ -70,20 +70,22 @@ impl<'a> Evaluator<'a> {
                 });
                 self.print("\n");
             }
-            "exit" => self.exit = Exit::Shell,
+            "exit" => self.exit_shell(),
             "return" | "break" | "continue" => {
-                self.exit = self.exit.max(Exit::Jump);
-                self.jumps += 1;
+                match name {
+                    "return" => self.leave_function(),
+                    "break" => self.leave_loop(Stretch::Loop, arguments),
+                    _ => self.leave_loop(Stretch::Round, arguments),
+                }
                 return Some(Status::Unknown);
             }
             "shift" => {
                 let count = texts().next().map_or(Some(1), |count| count.parse::<usize>().ok());
-                let shifted = |(all, count): (&'a [&'a str], usize)| {
-                    all.iter()
-                        .take(count)
-                        .all(|one| hole::is_known(one))
-                        .then(|| all.get(count..).unwrap_or(all))
-                };
+                let shifted =
+                    |(all, count): (Values<'a>, usize)| match all.settled.checked_sub(count) {
+                        Some(settled) => Some(Values { texts: &all.texts[count..], settled }),
+                        None => all.is_exact().then_some(all),
+                    };
                 self.frame.arguments = self.frame.arguments.zip(count).and_then(shifted);
                 return Some(Status::Unknown);
             }
@@ -105,7 +107,7 @@ impl<'a> Evaluator<'a> {
                 let mut operands = texts().skip_while(|text| text.starts_with('-'));
                 if let Some((handler, _)) = operands.next().zip(operands.next()) {
                     self.traps.push((handler, self.site.span));
-                    self.run_trap(handler);
+                    self.try_trap(handler);
                 }
             }
             _ if is_declaration(name) => self.declare(name, arguments, &[]),
@@ -114,32 +116,13 @@ impl<'a> Evaluator<'a> {
         Some(Status::Expected)
     }
 
-    fn unset(&mut self, name: &'a str) {
-        match name.split_once('[').map(|(array, _)| (array, self.lookup(array))) {
-            Some((array, Some(Value::Array { elements, .. }))) => {
-                self.set(array, Value::Array { elements, ordered: false })
-            }
-            Some(_) => {}
-            None => {
-                self.set(name, Value::Unset);
-                if let Some(Value::Function { bodies, .. }) =
-                    self.variables.visible(Key::Function(name))
-                {
-                    self.define(
-                        Key::Function(name),
-                        Value::Function { bodies, is_sure: false },
-                        false,
-                    );
-                }
-            }
-        }
-    }
-
     /// A handler can fire at any time from its `trap` to the end of the shell. Its doubts count only at the end,
     /// since the variables that it uses are often set after the `trap`.
-    fn run_trap(&mut self, handler: &'a str) {
+    pub(super) fn try_trap(&mut self, handler: &'a str) {
         let (effects, alerts) = (self.analysis.effects.len(), self.analysis.alerts.len());
-        self.capture(|evaluator| evaluator.attempt(|evaluator| evaluator.run_shell_code(handler)));
+        let jumps = self.jumps.len();
+        self.attempt(|evaluator| evaluator.run_shell_code(handler));
+        self.jumps.truncate(jumps);
         if !self.is_exhausted {
             let known: Vec<_> = self
                 .analysis
@@ -157,7 +140,10 @@ impl<'a> Evaluator<'a> {
             && let Some((handler, span)) = self.traps.pop()
         {
             let outer = std::mem::replace(&mut self.site.span, span);
-            self.nested(Status::Unknown, |evaluator| evaluator.run_shell_code(handler));
+            // A later `trap` may have replaced it, so what it changes does not last.
+            self.nested((), |evaluator| {
+                evaluator.attempt_printing(|evaluator| evaluator.run_shell_code(handler))
+            });
             self.site.span = outer;
         }
     }
@@ -167,7 +153,7 @@ impl<'a> Evaluator<'a> {
         while let Some(word) = rest.first().filter(|word| word.text.starts_with(['-', '+'])) {
             rest = &rest[1..];
             if word.text == "--" {
-                self.frame.arguments = Some(&[]);
+                self.frame.arguments = Some(Values::new(&[], true));
                 break;
             }
             let long = if word.text.ends_with('o') {
@@ -184,182 +170,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         if !rest.is_empty() {
-            self.frame.arguments = Some(self.keep(rest.iter().map(|word| self.value_of(*word))));
-        }
-    }
-
-    /// Each name gets any line of the input, or its field of any line.
-    fn read(&mut self, whole_file: bool, arguments: &[Word<'a>]) {
-        let (mut names, mut input, mut into_array) = (Vec::new(), self.stdin, whole_file);
-        let mut words = arguments.iter().map(|word| word.text);
-        while let Some(text) = words.next() {
-            let last_letter =
-                text.strip_prefix('-').and_then(|letters| letters.chars().next_back());
-            match last_letter.map(|letter| format!("-{letter}")) {
-                None => names.push(text),
-                Some(option) if option == "-a" => into_array = true,
-                Some(option) if option == "-t" && whole_file || option == "-s" && !whole_file => {}
-                Some(option) if READ_VALUES.contains(&&*option) => {
-                    let keeps_lines =
-                        matches!((&*option, words.next()), ("-p" | "-t", _) | ("-d", Some("")));
-                    input = if keeps_lines { input } else { hole::ANY };
-                }
-                Some(_) => {}
-            }
-        }
-        let separators = self.text_of("IFS");
-        let lines = self.items(if input.is_empty() { hole::ANY } else { input }, |next| {
-            next == '\n' || next == '\0'
-        });
-        let is_separator = |next: char| separators.contains(next);
-        if into_array {
-            let elements = self.keep(
-                lines.iter().flat_map(|line| line.split(|next| !whole_file && is_separator(next))),
-            );
-            let ordered = whole_file && hole::is_known(input);
-            return self
-                .set(names.first().unwrap_or(&"MAPFILE"), Value::Array { elements, ordered });
-        }
-        if names.is_empty() {
-            names.push("REPLY");
-        }
-        let mut rests: Vec<_> = lines
-            .iter()
-            .map(|line| line.trim_matches(|next: char| next.is_whitespace() && is_separator(next)))
-            .collect();
-        for (position, name) in names.iter().enumerate() {
-            let field = |rest: &mut &'a str| match rest.split_once(is_separator) {
-                _ if position + 1 == names.len() => *rest,
-                _ if !hole::is_known(rest) => std::mem::replace(rest, hole::ANY),
-                Some((field, after)) => {
-                    *rest = after.trim_start();
-                    field
-                }
-                None => std::mem::take(rest),
-            };
-            let fields: Vec<_> = rests.iter_mut().map(field).collect();
-            if self.spend_steps(fields.len()) {
-                self.set(name, Value::Text(self.disk.choices.one_of(&fields)));
-            }
-        }
-    }
-
-    /// The value of `name=word`. An array on the right is expanded like arguments.
-    pub(super) fn assigned_value(&mut self, word: &ast::Word<'a>) -> Value<'a> {
-        let [Part::Array(elements)] = word.parts else {
-            return Value::Text(self.expand_text(word));
-        };
-        let words = self.expand_words(elements);
-        let keyed = |word: &Word<'a>| {
-            word.written
-                .starts_with('[')
-                .then(|| word.text.split_once("]="))
-                .flatten()
-                .map(|(_, value)| value)
-        };
-        let elements =
-            self.keep(words.iter().map(|word| keyed(word).unwrap_or_else(|| self.value_of(*word))));
-        Value::Array {
-            elements,
-            ordered: words.iter().all(|word| keyed(word).is_none())
-                && elements.iter().all(|one| hole::is_known(one)),
-        }
-    }
-
-    pub(super) fn assign(&mut self, assignment: &Assignment<'a>) {
-        let value = self.assigned_value(&assignment.value);
-        let index = assignment.index.map(|index| self.expand_text(&index));
-        self.store(assignment.name, value, assignment.append, index.is_some());
-    }
-
-    fn store(&mut self, name: &'a str, value: Value<'a>, appends: bool, is_element: bool) {
-        let elements = |value: Option<Value<'a>>| match value {
-            Some(Value::Array { elements, ordered }) => (elements, ordered),
-            Some(Value::Text(text)) => (self.keep([text]), true),
-            _ => (&[][..], true),
-        };
-        let old = self.lookup(name);
-        let value = match (old, value) {
-            (_, Value::Array { .. }) if !appends => value,
-            (None | Some(Value::Text(_) | Value::Unset), Value::Text(more)) if !is_element => {
-                Value::Text(if appends { self.concat(&[self.text_of(name), more]) } else { more })
-            }
-            _ => {
-                let ((first, first_ordered), (second, second_ordered)) =
-                    (elements(old), elements(Some(value)));
-                let ordered =
-                    first_ordered && second_ordered && matches!(value, Value::Array { .. });
-                let unknown = (appends && matches!(value, Value::Text(_))).then_some(hole::ANY);
-                if !self.spend_bytes(first.len() * size_of::<&str>()) {
-                    return;
-                }
-                Value::Array {
-                    elements: self.keep(first.iter().chain(second).copied().chain(unknown)),
-                    ordered,
-                }
-            }
-        };
-        self.set(name, value);
-    }
-
-    /// `declare` and its kin. `arrays` holds the values of the arguments that were written `name=(…)`.
-    pub(super) fn declare(
-        &mut self,
-        builtin: &str,
-        arguments: &[Word<'a>],
-        arrays: &[(&'a str, Value<'a>)],
-    ) {
-        let has = |letter| {
-            arguments
-                .iter()
-                .take_while(|word| word.text.starts_with('-'))
-                .any(|word| word.text.contains(letter))
-        };
-        let (exports, is_reference) = (
-            (builtin == "export") != (builtin == "export" && has('n')) || has('x'),
-            builtin != "export" && has('n'),
-        );
-        let is_local = self.in_function && !matches!(builtin, "export" | "readonly") && !has('g');
-        let (is_function, is_converted, only_prints) =
-            (has('f'), has('i') || has('l') || has('u'), has('p'));
-        let plain = arguments.iter().filter(|word| !word.text.starts_with(['-', '+'])).map(
-            |word| match word.text.split_once('=') {
-                Some((name, text)) => (
-                    name,
-                    Some(if is_reference {
-                        Value::Reference(text)
-                    } else {
-                        Value::Text(if is_converted { hole::ANY } else { text })
-                    }),
-                ),
-                None => (word.text, None),
-            },
-        );
-        for (written, value) in plain
-            .chain(arrays.iter().map(|&(name, value)| (name, Some(value))))
-            .filter(|_| !only_prints)
-        {
-            let name = written.split(['+', '[']).next().unwrap_or_default();
-            // `export $(cat .env)` sets names that we do not know, but not those that the command itself chose.
-            if !hole::is_known(name) {
-                continue;
-            }
-            let key = if is_function { Key::Function(name) } else { Key::Variable(name) };
-            if is_local && !is_function {
-                self.variables.hide(name);
-                self.define(key, Value::Unset, false);
-            }
-            match value {
-                Some(value @ Value::Reference(_)) => self.define(key, value, false),
-                Some(value) => {
-                    self.store(name, value, written.ends_with('+'), written.contains('['))
-                }
-                None => {}
-            }
-            if let Some(slot) = self.variables.slot(key).filter(|_| exports || builtin == "export")
-            {
-                self.variables.put(key, Some(Slot { exported: exports, ..slot }));
-            }
+            self.frame.arguments = Some(self.positionals(rest));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Looks inside what gets run: wrapped commands, shell text, scripts on disk and other languages.
 
 use super::effects::Touch;
+use super::jumps::Stretch;
 use super::variables::Value;
 use super::{Evaluator, Frame, REMOTE_HOME, Status};
 use crate::analysis::{Invocation, Script, Statement, Word};
@@ -50,6 +51,9 @@ impl<'a> Evaluator<'a> {
             Some(ParseError::TooDeep) => {
                 self.give_up("It nests or recurses more than 64 levels deep.")
             }
+            Some(ParseError::TooLarge) => {
+                self.give_up("It has more than 2,000,000 commands and words.")
+            }
             Some(ParseError::Syntax { problem, offset }) => {
                 let line =
                     1 + text.bytes().take(offset as usize).filter(|&byte| byte == b'\n').count();
@@ -72,7 +76,7 @@ impl<'a> Evaluator<'a> {
     ) -> Status {
         let code =
             if arguments.is_empty() { code } else { self.concat(&[code.trim_end(), r#" "$@""#]) };
-        let values = Some(self.keep(arguments.iter().map(|word| self.value_of(*word))));
+        let values = Some(self.positionals(arguments));
         let outer = std::mem::replace(&mut self.frame.arguments, values);
         let status = self.run_shell_code(code);
         self.frame.arguments = outer;
@@ -240,11 +244,15 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn source_file(&mut self, arguments: &'a [Word<'a>]) -> Status {
         if let Some((file, arguments)) = arguments.split_first() {
-            let jumps = self.jumps;
-            self.jump_target(|evaluator| {
+            let outer = self.frame;
+            self.leavable(Stretch::Function, |evaluator| {
                 evaluator.run_file(*file, Start { shares_shell: true, ..Start::shell(arguments) })
             });
-            self.jumps = jumps;
+            // A `return` lands with the file's own name and arguments.
+            self.frame.name = outer.name;
+            if !arguments.is_empty() {
+                self.frame.arguments = outer.arguments;
+            }
         }
         Status::Expected
     }
@@ -363,6 +371,14 @@ impl<'a> Evaluator<'a> {
         {
             Ok(None) => return None,
             Ok(Some(info)) if info.kind == FileKind::Directory => return None,
+            Ok(Some(info)) if info.kind == FileKind::Special && file != "/dev/null" => {
+                // What comes through a pipe or a device is nobody's source code, so no script may answer for it.
+                let (detail, script) =
+                    (format!("{} is not a regular file.", shown()), self.site.script.take());
+                self.alert(Signal::UnknownCode, &detail);
+                self.site.script = script;
+                return None;
+            }
             Ok(Some(info)) if info.size > MAX_SCRIPT_BYTES.min(self.script_bytes_left) as u64 => (
                 Signal::Limit,
                 format!("{} is past the limit for scripts: 1 MiB each, and 4 MiB in all.", shown()),
@@ -457,19 +473,19 @@ impl<'a> Evaluator<'a> {
             self.print(hole::ANY);
             return Status::Unknown;
         }
-        let arguments = self.keep(start.arguments.iter().map(|word| self.value_of(*word)));
+        let arguments = self.positionals(start.arguments);
         let was_own = std::mem::replace(&mut self.is_own_source, false);
         let run = |evaluator: &mut Self| {
             let outer = (evaluator.frame.name, evaluator.frame.arguments);
             evaluator.frame.name = start.name.unwrap_or(outer.0);
-            if !start.shares_shell || !arguments.is_empty() {
+            if !start.shares_shell || !arguments.texts.is_empty() {
                 evaluator.frame.arguments = Some(arguments);
             }
             let status = evaluator.run_source(code);
             if start.shares_shell {
                 evaluator.frame.name = outer.0;
                 evaluator.frame.arguments =
-                    if arguments.is_empty() { evaluator.frame.arguments } else { outer.1 };
+                    if arguments.texts.is_empty() { evaluator.frame.arguments } else { outer.1 };
             }
             status
         };

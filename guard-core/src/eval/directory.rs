@@ -3,14 +3,37 @@
 //! Whether a `cd` can fail is asked of the file system only when a command
 //! follows that would run either way.
 
-use super::{Evaluator, Status};
+use super::{Evaluator, Frame, Status};
 use crate::analysis::Word;
 use crate::disk::Walk;
 use crate::{hole, path};
 
-/// A directory that the shell may be in instead.
+/// `popd` past this many directories goes to an unknown one.
+const MAX_PUSHED: usize = 16;
+/// No system call takes a longer path.
+const MAX_PATH: usize = 4096;
+
+/// Where the shell is, and where `cd -` and `popd` would take it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Place<'a> {
+    cwd: &'a str,
+    previous: &'a str,
+    pushed: &'a [&'a str],
+}
+
+impl<'a> Frame<'a> {
+    pub(super) fn place(&self) -> Place<'a> {
+        Place { cwd: self.cwd, previous: self.previous_cwd, pushed: self.pushed }
+    }
+
+    pub(super) fn go_to(&mut self, place: Place<'a>) {
+        (self.cwd, self.previous_cwd, self.pushed) = (place.cwd, place.previous, place.pushed);
+    }
+}
+
+/// A place that the shell may be in instead.
 pub(super) struct Detour<'a> {
-    directory: &'a str,
+    place: Place<'a>,
     /// The detour is taken only if this directory is missing.
     unless: Option<&'a str>,
     next: Option<&'a Detour<'a>>,
@@ -60,7 +83,14 @@ impl<'a> Evaluator<'a> {
         let resolved = physical
             .then(|| self.disk.real(path::join(self.frame.cwd, target, self.arena), true).ok())
             .flatten();
-        self.enter(resolved.unwrap_or_else(|| self.directory_at(target)))
+        let from = self.frame.place();
+        let status = self.enter(resolved.unwrap_or_else(|| self.directory_at(target)), from);
+        if arguments.iter().filter(|word| !word.text.starts_with('-')).count() < 2 {
+            return status;
+        }
+        // `cd $dir` with a space in it is an error.
+        self.frame.detours = self.detour(from, None, self.frame.detours);
+        Status::Unknown
     }
 
     pub(super) fn pushd(&mut self, arguments: &[Word<'a>]) -> Status {
@@ -68,9 +98,10 @@ impl<'a> Evaluator<'a> {
             [word] if !word.text.starts_with(['+', '-']) => self.directory_at(self.value_of(*word)),
             _ => hole::ANY,
         };
-        self.frame.pushed =
-            self.keep(self.frame.pushed.iter().copied().take(64).chain([self.frame.cwd]));
-        self.enter(target)
+        let from = self.frame.place();
+        let kept = &from.pushed[from.pushed.len().saturating_sub(MAX_PUSHED)..];
+        self.frame.pushed = self.keep(kept.iter().copied().chain([from.cwd]));
+        self.enter(target, from)
     }
 
     pub(super) fn popd(&mut self, arguments: &[Word<'a>]) -> Status {
@@ -85,27 +116,46 @@ impl<'a> Evaluator<'a> {
         Status::Expected
     }
 
-    fn enter(&mut self, target: &'a str) -> Status {
-        let from = std::mem::replace(&mut self.frame.cwd, target);
-        self.frame.previous_cwd = from;
-        if from != target {
+    fn enter(&mut self, target: &'a str, from: Place<'a>) -> Status {
+        let target = if target.len() > MAX_PATH { hole::ANY } else { target };
+        (self.frame.cwd, self.frame.previous_cwd) = (target, from.cwd);
+        if from.cwd != target {
             self.frame.detours = self.detour(from, Some(target), self.frame.detours);
         }
         Status::Expected
     }
 
+    pub(super) fn either_place(&self, first: Place<'a>, second: Place<'a>) -> Place<'a> {
+        let choices = &self.disk.choices;
+        let (long, short) = if first.pushed.len() < second.pushed.len() {
+            (second, first)
+        } else {
+            (first, second)
+        };
+        // With nothing left to pop, the shell stays where it is.
+        let stays = short.pushed.first().unwrap_or(&short.cwd);
+        let padded =
+            std::iter::repeat_n(stays, long.pushed.len() - short.pushed.len()).chain(short.pushed);
+        Place {
+            cwd: choices.either(first.cwd, second.cwd),
+            previous: choices.either(first.previous, second.previous),
+            pushed: self.keep(
+                long.pushed.iter().zip(padded).map(|(one, other)| choices.either(one, other)),
+            ),
+        }
+    }
+
     pub(super) fn detour(
         &self,
-        directory: &'a str,
+        place: Place<'a>,
         unless: Option<&'a str>,
         next: Option<&'a Detour<'a>>,
     ) -> Option<&'a Detour<'a>> {
-        if unless.is_none()
-            && next.is_some_and(|next| next.unless.is_none() && next.directory == directory)
+        if unless.is_none() && next.is_some_and(|next| next.unless.is_none() && next.place == place)
         {
             return next;
         }
-        Some(self.arena.alloc(Detour { directory, unless, next }))
+        Some(self.arena.alloc(Detour { place, unless, next }))
     }
 
     /// `detours` with those of the last command added, which are then no longer pending.
@@ -118,13 +168,13 @@ impl<'a> Evaluator<'a> {
             return pending;
         }
         for one in std::iter::successors(pending, |one| one.next) {
-            detours = self.detour(one.directory, one.unless, detours);
+            detours = self.detour(one.place, one.unless, detours);
         }
         detours
     }
 
     /// Where the shell is after a failure, if any of `detours` can be taken.
-    pub(super) fn detoured(&self, detours: Option<&'a Detour<'a>>) -> Option<&'a str> {
+    pub(super) fn detoured(&self, detours: Option<&'a Detour<'a>>) -> Option<Place<'a>> {
         let can_fail = |target| {
             self.site.remote
                 || !self
@@ -135,9 +185,7 @@ impl<'a> Evaluator<'a> {
         };
         let taken = std::iter::successors(detours, |one| one.next)
             .filter(|one| one.unless.is_none_or(can_fail));
-        taken
-            .map(|one| one.directory)
-            .reduce(|first, second| self.disk.choices.either(first, second))
+        taken.map(|one| one.place).reduce(|first, second| self.either_place(first, second))
     }
 
     /// Makes the working directory cover the pending detours.
@@ -145,7 +193,7 @@ impl<'a> Evaluator<'a> {
         if let detours @ Some(_) = self.frame.detours.take()
             && let Some(other) = self.detoured(detours)
         {
-            self.frame.cwd = self.disk.choices.either(self.frame.cwd, other);
+            self.frame.go_to(self.either_place(self.frame.place(), other));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Turns the words of the tree into arguments: tildes, substitutions, splitting and quoting.
+//! Turns the words of the tree into arguments: tildes, substitutions and quoting.
 
 use bumpalo::collections::Vec as ArenaVec;
 
@@ -11,6 +11,9 @@ use crate::rules::keywords::Signal;
 use crate::shell::ast::{self, List, Part};
 use crate::{glob, hole, path};
 
+/// The most choices that are opened to find the end of a substitution's output.
+const MAX_TRIMMED: usize = 64;
+
 /// A stretch of an expanded word.
 #[derive(Clone, Copy)]
 pub(super) enum Piece<'a> {
@@ -19,8 +22,10 @@ pub(super) enum Piece<'a> {
     Bare(&'a str),
     /// The result of an unquoted expansion: it is split, and its glob characters are live.
     Expanded(&'a str),
-    /// The gap between two elements of `"$@"`.
-    Gap,
+    /// The gap between two elements of `"$@"`, with what fills it where they are joined.
+    Gap(&'a str),
+    /// What follows may be any number of words.
+    Loose,
 }
 
 pub(super) type Pieces<'a> = ArenaVec<'a, Piece<'a>>;
@@ -30,10 +35,10 @@ impl<'a> Piece<'a> {
         if quoted { Self::Quoted(text) } else { Self::Expanded(text) }
     }
 
-    fn text(self) -> &'a str {
+    pub fn text(self) -> &'a str {
         match self {
-            Self::Quoted(text) | Self::Bare(text) | Self::Expanded(text) => text,
-            Self::Gap => " ",
+            Self::Quoted(text) | Self::Bare(text) | Self::Expanded(text) | Self::Gap(text) => text,
+            Self::Loose => "",
         }
     }
 }
@@ -65,14 +70,14 @@ impl<'a> Evaluator<'a> {
                 .iter()
                 .any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) =>
             {
-                for parts in self.expand_braces(word.parts) {
+                for parts in self.expand_braces(word.parts, written) {
                     let pieces = self.pieces(&parts);
-                    self.split(&pieces, written, into);
+                    self.split(&pieces, Word { written, ..Word::default() }, into);
                 }
             }
             _ => {
                 let pieces = self.pieces(word.parts);
-                self.split(&pieces, written, into);
+                self.split(&pieces, Word { written, ..Word::default() }, into);
             }
         }
     }
@@ -83,6 +88,10 @@ impl<'a> Evaluator<'a> {
             return text;
         }
         let pieces = self.pieces(word.parts);
+        self.joined(&pieces)
+    }
+
+    pub(super) fn joined(&mut self, pieces: &[Piece<'a>]) -> &'a str {
         self.concat(self.keep(pieces.iter().map(|piece| piece.text())))
     }
 
@@ -92,12 +101,21 @@ impl<'a> Evaluator<'a> {
         self.pattern(&pieces)
     }
 
-    fn pattern(&mut self, pieces: &[Piece<'a>]) -> &'a str {
+    pub(super) fn pattern(&mut self, pieces: &[Piece<'a>]) -> &'a str {
         let escaped = self.keep(pieces.iter().map(|piece| match piece {
-            Piece::Quoted(text) => self.arena.alloc_str(&glob::escape(text).collect::<String>()),
+            Piece::Quoted(text) => self.escaped(text),
             other => other.text(),
         }));
         self.concat(escaped)
+    }
+
+    fn escaped(&self, text: &'a str) -> &'a str {
+        let escape = |text| &*self.arena.alloc_str(&glob::escape(text).collect::<String>());
+        if self.disk.choices.first_one_of(text).is_none() {
+            return escape(text);
+        }
+        let all = self.disk.choices.alternatives(text);
+        self.disk.choices.one_of(self.keep(all.into_iter().map(escape)))
     }
 
     /// A word as one value, in which a glob stands as a choice of its matches.
@@ -154,11 +172,7 @@ impl<'a> Evaluator<'a> {
             .find('~')
             .filter(|&at| at == 0 || text[..at].strip_suffix('=').is_some_and(is_name));
         let end = start.and_then(|at| {
-            text[at..].find('/').map(|length| at + length).or(matches!(
-                next,
-                None | Some(Part::Bare(_))
-            )
-            .then_some(text.len()))
+            text[at..].find('/').map(|length| at + length).or(next.is_none().then_some(text.len()))
         });
         let (Some(start), Some(end)) = (start, end) else { return into.push(Piece::Bare(text)) };
         let directory = match &text[start + 1..end] {
@@ -187,102 +201,54 @@ impl<'a> Evaluator<'a> {
     }
 
     fn substitute(&mut self, script: List<'a>) -> &'a str {
-        let (_, output) =
-            self.capture(|evaluator| evaluator.subshell(|evaluator| evaluator.list(script)));
-        let trimmed = output.trim_end_matches('\n');
-        let choices = &self.disk.choices;
-        match choices.only(trimmed) {
-            Some(Choice::OneOf(all)) => {
-                choices.one_of(self.keep(all.iter().map(|one| self.without_newlines(one, 0))))
-            }
-            _ => trimmed,
-        }
+        let output = self.output_of(script);
+        let mut budget = MAX_TRIMMED;
+        self.without_newlines(output, &mut budget)
     }
 
-    fn without_newlines(&self, output: &'a str, depth: u32) -> &'a str {
+    fn output_of(&mut self, script: List<'a>) -> &'a str {
+        let run = |evaluator: &mut Self| {
+            evaluator.frame.errexit = false;
+            evaluator.list(script)
+        };
+        self.capture(|evaluator| evaluator.subshell(run)).1
+    }
+
+    /// Drops the final newlines, which may lie in a choice or before one that is empty.
+    fn without_newlines(&mut self, output: &'a str, budget: &mut usize) -> &'a str {
         let trimmed = output.trim_end_matches('\n');
-        match self.disk.choices.only(trimmed) {
-            Some(Choice::OneOf(all)) if depth < 4 && all.len() <= 8 => self
-                .disk
-                .choices
-                .one_of(self.keep(all.iter().map(|one| self.without_newlines(one, depth + 1)))),
-            Some(Choice::OneOf(all)) if all.iter().any(|one| one.ends_with('\n')) => hole::ANY,
-            _ => trimmed,
+        let choices = &self.disk.choices;
+        let Some(last) =
+            trimmed.rfind(hole::CHOICE_START).filter(|_| trimmed.ends_with(hole::CHOICE_END))
+        else {
+            return trimmed;
+        };
+        let (before, marker) = trimmed.split_at(last);
+        let Some(Choice::OneOf(all)) = choices.only(marker) else { return trimmed };
+        let is_open = |one: &&str| {
+            one.is_empty() && !before.is_empty() || one.ends_with(['\n', hole::CHOICE_END])
+        };
+        if !all.iter().any(is_open) {
+            return trimmed;
         }
+        let Some(left) = budget.checked_sub(1) else { return hole::ANY };
+        *budget = left;
+        choices.one_of(self.arena.alloc_slice_fill_iter(all.iter().map(|one| {
+            let whole = if before.is_empty() { one } else { self.concat(&[before, one]) };
+            self.without_newlines(whole, budget)
+        })))
     }
 
     /// Gives the path of the pipe that stands for `<(…)` or `>(…)`.
     fn process(&mut self, script: List<'a>, writes: bool) -> &'a str {
         let stdin = self.stdin;
         self.stdin = if writes { hole::ANY } else { stdin };
-        let (_, output) =
-            self.capture(|evaluator| evaluator.subshell(|evaluator| evaluator.list(script)));
+        let output = self.output_of(script);
         self.stdin = stdin;
         self.temporary_files += 1;
         let pipe = bumpalo::format!(in self.arena, "/dev/fd/{}", 62 + self.temporary_files)
             .into_bump_str();
         self.disk.record(pipe, Change::Written(output), self.region);
         pipe
-    }
-
-    pub(super) fn split(
-        &mut self,
-        pieces: &[Piece<'a>],
-        written: &'a str,
-        into: &mut ArenaVec<'a, Word<'a>>,
-    ) {
-        let mut field = Pieces::with_capacity_in(pieces.len(), self.arena);
-        for &piece in pieces {
-            match piece {
-                Piece::Gap => self.finish_field(&mut field, written, into),
-                Piece::Bare("") => {}
-                Piece::Expanded(text) if self.spend_bytes(text.len()) => {
-                    let separators = self.text_of("IFS");
-                    let text = if hole::is_known(separators) && separators.len() < 64 {
-                        text
-                    } else {
-                        hole::ANY
-                    };
-                    // The digits of a choice are no text to split at.
-                    let is_separator = |next: char| {
-                        separators.contains(next)
-                            && !next.is_ascii_digit()
-                            && !hole::is_hole(next as u8)
-                    };
-                    for (position, part) in text.split(is_separator).enumerate() {
-                        if position > 0 {
-                            self.finish_field(&mut field, written, into);
-                        }
-                        field.extend((!part.is_empty()).then_some(Piece::Expanded(part)));
-                    }
-                }
-                _ => field.push(piece),
-            }
-        }
-        self.finish_field(&mut field, written, into);
-    }
-
-    fn finish_field(
-        &mut self,
-        field: &mut Pieces<'a>,
-        written: &'a str,
-        into: &mut ArenaVec<'a, Word<'a>>,
-    ) {
-        if field.is_empty() || !self.spend_steps(1) {
-            return field.clear();
-        }
-        let is_live = |piece: &Piece<'_>| {
-            !matches!(piece, Piece::Quoted(_)) && piece.text().contains(['*', '?', '[', '('])
-        };
-        let glob = field
-            .iter()
-            .any(is_live)
-            .then(|| self.pattern(field))
-            .filter(|pattern| glob::has_wildcard(pattern));
-        let splits = field.iter().any(
-            |piece| matches!(piece, Piece::Expanded(text) if text.contains(hole::CHOICE_START)),
-        );
-        let text = self.concat(self.keep(field.drain(..).map(Piece::text)));
-        into.push(Word { text, written, glob, splits, may_be_value: false });
     }
 }

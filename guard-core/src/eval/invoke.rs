@@ -4,7 +4,7 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use super::builtins::is_declaration;
 use super::effects::taint;
-use super::expand::Piece;
+
 use super::variables::{Body, Key, Value};
 use super::{Evaluator, Status};
 use crate::analysis::{Invocation, Word};
@@ -55,10 +55,7 @@ impl<'a> Evaluator<'a> {
                 return Status::Expected;
             }
             let scope = evaluator.variables.hidden.len();
-            for assignment in assignments {
-                let value = evaluator.assigned_value(&assignment.value);
-                evaluator.set_for_command(assignment.name, evaluator.as_text(value));
-            }
+            assignments.iter().for_each(|assignment| evaluator.assign_for_command(assignment));
             let status = evaluator.combinations(expanded, 1, Self::run_words);
             evaluator.variables.end_scope(scope);
             status
@@ -111,7 +108,12 @@ impl<'a> Evaluator<'a> {
         let Some((marker, all)) =
             (!choices.is_empty()).then(|| words.iter().find_map(few)).flatten()
         else {
-            return run(self, words);
+            if choices.is_empty() || words.iter().all(|word| word.unsplit.is_none()) {
+                return run(self, words);
+            }
+            let gathered =
+                self.arena.alloc_slice_fill_iter(words.iter().map(|word| self.gathered(*word)));
+            return run(self, gathered);
         };
         self.either(all.len(), |evaluator, number| {
             let mut picked = ArenaVec::with_capacity_in(words.len(), evaluator.arena);
@@ -119,21 +121,7 @@ impl<'a> Evaluator<'a> {
                 if !evaluator.spend_bytes(size_of::<Word<'_>>() + word.text.len()) {
                     return Status::Unknown;
                 }
-                let mut substitute =
-                    |text: &'a str, with: &'a str| evaluator.join(text.split(marker), with);
-                if !word.text.contains(marker) {
-                    picked.push(word);
-                } else if word.splits && word.glob.is_none() {
-                    let pieces = word
-                        .text
-                        .split(marker)
-                        .flat_map(|known| [Piece::Expanded(all[number]), Piece::Bare(known)])
-                        .skip(1);
-                    evaluator.split(&pieces.collect::<Vec<_>>(), word.written, &mut picked);
-                } else {
-                    let glob = word.glob.map(|pattern| substitute(pattern, all[number]));
-                    picked.push(Word { text: substitute(word.text, all[number]), glob, ..word });
-                }
+                evaluator.pick(word, marker, all[number], &mut picked);
             }
             evaluator.nested(Status::Unknown, |evaluator| {
                 evaluator.combinations(picked.into_bump_slice(), so_far * all.len(), run)
@@ -168,15 +156,15 @@ impl<'a> Evaluator<'a> {
             self.alert(Signal::ForkBomb, "");
             return Status::Unknown;
         }
-        let values = Some(self.keep(arguments.iter().map(|word| self.value_of(*word))));
-        let (scope, jumps) = (self.variables.hidden.len(), self.jumps);
+        let values = Some(self.positionals(arguments));
+        let scope = self.variables.hidden.len();
         let outer = (self.frame.arguments, self.source, self.is_own_source, self.in_function);
         (self.frame.arguments, self.source, self.is_own_source, self.in_function) =
             (values, body.source, false, true);
-        let status = self.jump_target(|evaluator| evaluator.command(body.command));
+        let status = self.returnable(|evaluator| evaluator.command(body.command));
         (self.frame.arguments, self.source, self.is_own_source, self.in_function) = outer;
         self.variables.end_scope(scope);
-        if std::mem::replace(&mut self.jumps, jumps) == jumps { status } else { Status::Unknown }
+        status
     }
 
     /// Runs a builtin or a program, as a wrapper would: functions and aliases do not apply.

@@ -5,20 +5,27 @@
 //! afterwards a variable holds either value. Whatever bash could run is seen, or
 //! is reported as something that we could not tell.
 
+mod assignments;
 mod braces;
 mod branches;
 mod builtins;
+mod chains;
 mod code;
 mod conditions;
 mod control;
 mod directory;
 mod effects;
 mod expand;
+mod fields;
 mod file_tools;
 mod invoke;
+mod jumps;
+mod loops;
 mod parameter;
+mod patterns;
 mod printing;
 mod programs;
+mod read;
 mod redirect;
 mod variables;
 
@@ -28,7 +35,9 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
 use self::directory::Detour;
-use self::variables::Variables;
+use self::expand::Piece;
+use self::jumps::{Jump, Landing};
+use self::variables::{Values, Variables};
 use crate::analysis::{Alert, Analysis, Site};
 use crate::disk::{Disk, Region};
 use crate::rules::Ruleset;
@@ -42,6 +51,8 @@ const BASE_STEPS: usize = 100_000;
 const BASE_BYTES: usize = 8 * 1024 * 1024;
 /// However long the input, this many commands and expanded words are the most.
 const MAX_STEPS: usize = 2_000_000;
+/// The arena doubles, so about half of this is in use when it is passed.
+const MAX_ARENA_BYTES: usize = 1024 * 1024 * 1024;
 
 /// Stands for the home directory on another machine.
 pub const REMOTE_HOME: &str = "/~";
@@ -82,7 +93,7 @@ struct Frame<'a> {
     /// `$0`.
     name: &'a str,
     /// `$1` and so on, if they are known.
-    arguments: Option<&'a [&'a str]>,
+    arguments: Option<Values<'a>>,
     errexit: bool,
     dotglob: bool,
     exports_all: bool,
@@ -99,8 +110,11 @@ struct Evaluator<'a> {
     /// Handlers that run when this shell ends, with the site of each `trap`.
     traps: Vec<(&'a str, Span)>,
     exit: Exit,
-    /// Counts the jumps so far, so that a loop or a function can tell whether it had one.
-    jumps: usize,
+    /// The running stretches that a jump can leave, outermost first, and the jumps that have yet to land.
+    landings: ArenaVec<'a, Landing>,
+    jumps: Vec<Jump<'a>>,
+    /// The pieces of each word that has an unquoted choice.
+    unsplit: Vec<&'a [Piece<'a>]>,
     /// Inside a condition, where `set -e` does not apply.
     is_tested: bool,
     in_function: bool,
@@ -118,12 +132,14 @@ struct Evaluator<'a> {
     pipeline_start: usize,
     /// What has been printed, while something reads it.
     output: Option<ArenaVec<'a, &'a str>>,
+    /// How many readers deep that is.
+    captures: usize,
     /// What is read now goes into the environment, not to the model.
     loads_environment: bool,
 
     depth: u32,
     steps_left: usize,
-    bytes_left: usize,
+    bytes_left: Cell<usize>,
     script_bytes_left: usize,
     is_exhausted: bool,
     temporary_files: usize,
@@ -158,7 +174,9 @@ impl<'a> Evaluator<'a> {
             variables: Variables::default(),
             traps: Vec::new(),
             exit: Exit::None,
-            jumps: 0,
+            landings: ArenaVec::new_in(arena),
+            jumps: Vec::new(),
+            unsplit: Vec::new(),
             is_tested: false,
             in_function: false,
             region: arena.alloc(Cell::new(true)),
@@ -171,10 +189,11 @@ impl<'a> Evaluator<'a> {
             stdin: "",
             pipeline_start: 0,
             output: None,
+            captures: 0,
             loads_environment: false,
             depth: 0,
             steps_left: BASE_STEPS,
-            bytes_left: BASE_BYTES,
+            bytes_left: Cell::new(BASE_BYTES),
             script_bytes_left: code::MAX_TOTAL_SCRIPT_BYTES,
             is_exhausted: false,
             temporary_files: 0,
@@ -199,7 +218,7 @@ impl<'a> Evaluator<'a> {
     /// Raises the budgets in step with the input, so that only what multiplies work can spend them.
     fn allow_work_for(&mut self, text: &str) {
         self.steps_left = (self.steps_left + 2 * text.len()).min(MAX_STEPS);
-        self.bytes_left += 8 * text.len();
+        *self.bytes_left.get_mut() += 8 * text.len();
         self.disk.allow_more(4 * text.len());
     }
 
@@ -207,6 +226,9 @@ impl<'a> Evaluator<'a> {
     fn nested<T>(&mut self, otherwise: T, work: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth > MAX_DEPTH + 1 {
             self.give_up("It nests or recurses more than 64 levels deep.");
+        }
+        if self.arena.allocated_bytes() > MAX_ARENA_BYTES {
+            self.give_up("Following it would take too much memory.");
         }
         if !self.spend_steps(1) {
             return otherwise;
@@ -226,8 +248,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn spend_bytes(&mut self, bytes: usize) -> bool {
-        match self.bytes_left.checked_sub(bytes) {
-            Some(left) => self.bytes_left = left,
+        match self.bytes_left.get().checked_sub(bytes) {
+            Some(left) => self.bytes_left.set(left),
             None => self.give_up("It expands to too much text."),
         }
         !self.is_exhausted
@@ -285,10 +307,25 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// How many pieces have been printed, as a mark for [`Self::unprint`].
+    fn printed(&self) -> usize {
+        self.output.as_ref().map_or(0, |output| output.len())
+    }
+
+    /// Takes back what has been printed since `mark`.
+    fn unprint(&mut self, mark: usize) -> &'a [&'a str] {
+        let Some(output) = &mut self.output else { return &[] };
+        let pieces = self.arena.alloc_slice_copy(&output[mark..]);
+        output.truncate(mark);
+        pieces
+    }
+
     /// Runs `work`, and gives what it prints.
     fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, &'a str) {
         let outer = self.output.replace(ArenaVec::new_in(self.arena));
+        self.captures += 1;
         let result = work(self);
+        self.captures -= 1;
         let pieces = std::mem::replace(&mut self.output, outer);
         (result, pieces.map_or("", |pieces| self.concat(&pieces)))
     }
@@ -307,5 +344,13 @@ impl<'a> Frame<'a> {
             dotglob: false,
             exports_all: false,
         }
+    }
+
+    /// Widens the arguments and options, so that they hold for `other` too.
+    fn cover_settings(&mut self, other: Self) {
+        self.arguments = self.arguments.filter(|_| self.arguments == other.arguments);
+        self.errexit &= other.errexit;
+        self.dotglob |= other.dotglob;
+        self.exports_all &= other.exports_all;
     }
 }

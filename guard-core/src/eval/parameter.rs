@@ -2,9 +2,10 @@
 
 use super::Evaluator;
 use super::expand::{Piece, Pieces};
-use super::variables::Value;
+use super::patterns::{replace, trim};
+use super::variables::{Value, Values};
 use crate::choice::Choice;
-use crate::shell::ast::{self, Operation, Parameter, Part};
+use crate::shell::ast::{self, Operation, Parameter};
 use crate::{glob, hole, text};
 
 /// Trimming and replacing try every cut of a value, so a longer one becomes unknown.
@@ -19,8 +20,7 @@ enum Held<'a> {
     One(&'a str),
     /// `$@` or `${a[@]}`; with `joined`, `$*` or `${a[*]}`.
     Many {
-        values: &'a [&'a str],
-        ordered: bool,
+        values: Values<'a>,
         joined: bool,
     },
 }
@@ -38,17 +38,33 @@ impl<'a> Evaluator<'a> {
         });
         match held {
             Held::Unset => into.push(Piece::of("", quoted)),
-            Held::Unknown => into.push(Piece::of(hole::ANY, quoted)),
+            Held::Unknown => {
+                let is_list = parameter.name == "@"
+                    || parameter.index.is_some_and(|index| index.bare() == Some("@"));
+                into.extend(is_list.then_some(Piece::Loose));
+                into.push(Piece::of(hole::ANY, quoted));
+            }
             Held::One(value) => into.push(Piece::of(value, quoted)),
-            Held::Many { values, joined, .. } if self.spend_steps(values.len()) => {
-                let gap = if joined && quoted {
-                    Piece::Quoted(self.text_of("IFS").get(..1).unwrap_or_default())
-                } else {
-                    Piece::Gap
+            Held::Many { values, joined } if self.spend_steps(values.texts.len()) => {
+                let separator = match self.separators() {
+                    _ if !joined => " ",
+                    Some(all) => &all[..all.ceil_char_boundary(1)],
+                    None => hole::ANY,
                 };
-                into.extend(
-                    values.iter().flat_map(|value| [gap, Piece::of(value, quoted)]).skip(1),
-                );
+                let is_one_word = joined && quoted;
+                into.extend(is_one_word.then_some(Piece::Quoted("")));
+                for (position, &text) in values.texts.iter().enumerate() {
+                    let gap =
+                        if is_one_word { Piece::Quoted(separator) } else { Piece::Gap(separator) };
+                    into.extend((position > 0).then_some(gap));
+                    into.extend(
+                        (position == values.settled && !is_one_word).then_some(Piece::Loose),
+                    );
+                    let may_be_missing = position >= values.settled
+                        && !joined
+                        && self.optional_option(text).is_some();
+                    into.push(Piece::of(text, quoted && !may_be_missing));
+                }
             }
             Held::Many { .. } => {}
         }
@@ -62,65 +78,78 @@ impl<'a> Evaluator<'a> {
             Held::One(name) if hole::is_known(name) && !name.contains('[') => {
                 self.held_by(name, None)
             }
-            Held::Many { .. } => Held::One(hole::NAME),
+            Held::Many { joined, .. } => {
+                Held::Many { values: Values::new(&[hole::NAME], false), joined }
+            }
             _ => Held::Unknown,
         }
     }
 
     fn held_by(&mut self, name: &'a str, index: Option<&'a str>) -> Held<'a> {
-        let arguments = self.frame.arguments;
-        match (name, name.parse::<usize>()) {
-            (_, Ok(0)) => return Held::One(self.frame.name),
-            (_, Ok(number)) => {
-                return self.element(
-                    arguments.unwrap_or(&[hole::ANY]),
-                    true,
-                    Some(number as i64 - 1),
-                );
-            }
-            ("@" | "*", _) => {
-                return arguments.map_or(Held::Unknown, |values| Held::Many {
-                    values,
-                    ordered: true,
-                    joined: name == "*",
-                });
-            }
-            ("#", _) => return Held::One(self.count(arguments.unwrap_or(&[hole::ANY]), true)),
+        match (name, name.parse::<u32>(), self.frame.arguments) {
+            (_, Ok(0), _) => return Held::One(self.frame.name),
+            ("#", _, all) => return Held::One(all.map_or(hole::NAME, |all| self.count(all))),
+            ("@" | "*", _, Some(values)) => return Held::Many { values, joined: name == "*" },
+            ("@" | "*", _, None) => return Held::Unknown,
+            (_, Ok(_), None) => return Held::One(hole::ANY),
+            (_, Ok(number), Some(all)) => return self.positional(all, number as usize - 1),
             _ => {}
         }
-        let (values, ordered) = match self.lookup(name) {
+        let values = match self.lookup(name) {
             None => return Held::Unknown,
-            Some(Value::Array { elements, ordered }) => (elements, ordered),
-            Some(Value::Unset) => (&[][..], true),
-            Some(other) if matches!(index, None | Some("0")) => {
-                return Held::One(self.as_text(other));
-            }
-            Some(other) => (self.keep([self.as_text(other)]), true),
+            Some(Value::Text(text)) if matches!(index, None | Some("0")) => return Held::One(text),
+            Some(other) => self.elements(other),
         };
-        match index {
-            Some(all @ ("@" | "*")) => Held::Many { values, ordered, joined: all == "*" },
-            _ => self.element(values, ordered, index.unwrap_or("0").parse().ok()),
+        let index = match index.unwrap_or("0") {
+            all @ ("@" | "*") => return Held::Many { values, joined: all == "*" },
+            index => index.parse::<isize>().ok().filter(|_| values.is_exact()),
+        };
+        match index.map(|index| if index < 0 { index + values.texts.len() as isize } else { index })
+        {
+            Some(at) => values.texts.get(at as usize).map_or(Held::Unset, |text| Held::One(text)),
+            None => self.any_of(values.texts),
         }
     }
 
-    /// A value with a hole may have been split into any number of elements, so positions from there on are not known.
-    fn element(&mut self, values: &'a [&'a str], ordered: bool, index: Option<i64>) -> Held<'a> {
-        let at = index.and_then(|index| {
-            usize::try_from(if index < 0 { index + values.len() as i64 } else { index }).ok()
-        });
-        match at.filter(|_| ordered).map(|at| values.get(at)) {
-            Some(Some(value)) => Held::One(value),
-            _ if !self.spend_steps(values.len() / 8) => Held::Unknown,
-            Some(None) if values.iter().all(|value| hole::is_known(value)) => Held::Unset,
-            _ => Held::One(self.disk.choices.one_of(values)),
+    fn positional(&mut self, all: Values<'a>, at: usize) -> Held<'a> {
+        if at < all.settled {
+            return Held::One(all.texts[at]);
+        }
+        // What `$(find …)` gives is one choice, though it may be many words.
+        let is_list =
+            |text: &&'a str| matches!(self.disk.choices.only(text), Some(Choice::Found(_)));
+        let from =
+            all.settled - usize::from(all.is_exact() && all.texts.last().is_some_and(is_list));
+        match self.any_of(&all.texts[from..]) {
+            _ if from == all.texts.len() => Held::Unset,
+            // A glob gives at least one word.
+            Held::One(any)
+                if at > from
+                    || !matches!(
+                        self.disk.choices.only(all.texts[from]),
+                        Some(Choice::Glob { .. })
+                    ) =>
+            {
+                Held::One(self.disk.choices.either(any, ""))
+            }
+            other => other,
         }
     }
 
-    fn count(&mut self, values: &[&str], ordered: bool) -> &'a str {
-        let is_known = ordered
-            && self.spend_steps(values.len() / 8)
-            && values.iter().all(|value| hole::is_known(value));
-        if is_known { self.arena.alloc_str(&values.len().to_string()) } else { hole::NAME }
+    fn any_of(&mut self, texts: &[&'a str]) -> Held<'a> {
+        if self.spend_steps(texts.len() / 8) {
+            Held::One(self.disk.choices.one_of(texts))
+        } else {
+            Held::Unknown
+        }
+    }
+
+    fn count(&self, values: Values<'a>) -> &'a str {
+        if values.is_exact() {
+            self.arena.alloc_str(&values.texts.len().to_string())
+        } else {
+            hole::NAME
+        }
     }
 
     fn operate(
@@ -138,7 +167,7 @@ impl<'a> Evaluator<'a> {
                 held
             }
             Operation::Length => Held::One(match held {
-                Held::Many { values, ordered, .. } => self.count(values, ordered),
+                Held::Many { values, .. } => self.count(values),
                 _ => hole::NAME,
             }),
             Operation::Default { word, or_empty, assign } => {
@@ -147,12 +176,12 @@ impl<'a> Evaluator<'a> {
                     Some(false) if !assign => return self.splice(&word, quoted, into),
                     Some(false) => self.expand_text(&word),
                     None => {
-                        let default = self.expand_text(&word);
-                        self.disk.choices.either(self.flatten(held), default)
+                        let default = self.possible_word(&word, quoted || assign);
+                        self.disk.choices.either(self.when_set(held, or_empty), default)
                     }
                 };
                 if assign {
-                    self.set(parameter.name, Value::Text(value));
+                    self.assign_text(parameter.name, value);
                 }
                 Held::One(value)
             }
@@ -160,7 +189,7 @@ impl<'a> Evaluator<'a> {
                 Some(true) => self.splice(&word, quoted, into),
                 Some(false) => Held::Unset,
                 None => {
-                    let alternative = self.expand_text(&word);
+                    let alternative = self.possible_word(&word, quoted);
                     Held::One(self.disk.choices.either(alternative, ""))
                 }
             },
@@ -197,39 +226,67 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_set(&self, held: Held<'a>, or_empty: bool) -> Option<bool> {
+        let choices = &self.disk.choices;
+        let has_text = |value: &'a str| match choices.only(value) {
+            Some(choice) => matches!(choice, Choice::Glob { .. } | Choice::Found(_)),
+            None => value.contains(hole::NAME) || hole::shown(value).contains(|next| next != '…'),
+        };
         match held {
-            Held::Unset | Held::Many { values: [], .. } => Some(false),
+            Held::Unset | Held::Many { values: Values { texts: [], .. }, .. } => Some(false),
             // The default in a script is what its author expects; the agent's own command sets what it overrides.
             Held::Unknown if self.site.script.is_some() => Some(false),
             Held::Unknown => None,
-            Held::One("") | Held::Many { values: [""], .. } => Some(!or_empty),
-            Held::One(value) => match self.disk.choices.only(value) {
-                Some(Choice::Glob { .. } | Choice::Found(_)) => Some(true),
-                Some(_) => None,
-                None => (value == hole::NAME || !value.bytes().all(hole::is_hole)).then_some(true),
-            },
-            Held::Many { .. } => Some(true),
+            Held::One("") | Held::Many { values: Values { texts: [""], .. }, .. } => {
+                Some(!or_empty)
+            }
+            Held::One(value) if !value.starts_with(|first: char| first < ' ') => Some(true),
+            Held::One(value) => {
+                choices.alternatives(value).into_iter().all(has_text).then_some(true)
+            }
+            Held::Many { values, .. } => (values.settled > 0).then_some(true),
         }
     }
 
-    fn flatten(&self, held: Held<'a>) -> &'a str {
+    /// What a parameter may be where its default is not used.
+    fn when_set(&self, held: Held<'a>, or_empty: bool) -> &'a str {
+        let choices = &self.disk.choices;
         match held {
-            Held::One(value) => value,
-            Held::Many { values, .. } => self.disk.choices.one_of(values),
-            Held::Unset | Held::Unknown => hole::ANY,
+            Held::One(value) => {
+                let mut all = choices.alternatives(value);
+                all.retain(|one| !or_empty || !one.is_empty());
+                choices.one_of(&all)
+            }
+            Held::Many { values: Values { texts: [only], .. }, .. } => only,
+            _ => hole::ANY,
+        }
+    }
+
+    /// The word of `${x:-word}` as one alternative of a choice, in which its own quoting is lost.
+    fn possible_word(&mut self, word: &ast::Word<'a>, is_whole: bool) -> &'a str {
+        let pieces = self.pieces(word.parts);
+        let (text, separators) = (self.joined(&pieces), self.separators().unwrap_or_default());
+        let needs_quotes = |text: &str| {
+            text.is_empty()
+                || text.contains(|next| separators.contains(next))
+                || glob::has_wildcard(text)
+        };
+        let is_protected = |piece: &Piece<'a>| match *piece {
+            Piece::Quoted(quoted) => {
+                !is_whole && self.disk.choices.alternatives(quoted).into_iter().any(needs_quotes)
+            }
+            Piece::Gap(_) | Piece::Loose => true,
+            _ => false,
+        };
+        if pieces.iter().any(is_protected) {
+            self.disk.choices.either(text, hole::ANY)
+        } else {
+            text
         }
     }
 
     /// Puts the word of `${x:-word}` in the parameter's place, with its own quoting.
     fn splice(&mut self, word: &ast::Word<'a>, quoted: bool, into: &mut Pieces<'a>) -> Held<'a> {
-        let keeps_tilde =
-            quoted && matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('~'));
-        let parts = if keeps_tilde {
-            self.keep([Part::Quoted("")].into_iter().chain(word.parts.iter().copied()))
-        } else {
-            word.parts
-        };
-        into.extend(self.pieces(parts).into_iter().map(|piece| match piece {
+        into.extend(self.pieces(word.parts).into_iter().map(|piece| match piece {
             Piece::Bare(text) | Piece::Expanded(text) => Piece::of(text, quoted),
             other => other,
         }));
@@ -243,21 +300,34 @@ impl<'a> Evaluator<'a> {
         operands: &[&str],
         edit: impl Fn(&'a str) -> &'a str + Copy + 'a,
     ) -> Held<'a> {
-        if operands.iter().any(|operand| !hole::is_known(operand) || operand.len() > MAX_EDITED) {
+        let is_extended = operands.first().is_some_and(|pattern| glob::is_extended(pattern));
+        if is_extended
+            || operands.iter().any(|operand| !hole::is_known(operand) || operand.len() > MAX_EDITED)
+        {
             return Held::Unknown;
         }
         let checked = move |value: &'a str| {
             if hole::is_known(value) && value.len() <= MAX_EDITED { edit(value) } else { hole::ANY }
         };
+        let (choices, operand_bytes) =
+            (&self.disk.choices, operands.iter().map(|one| one.len()).sum::<usize>());
+        let cost = |value: &str| {
+            let length = value.len().min(MAX_EDITED);
+            length * (length / 16 * (1 + operand_bytes / 8) + operand_bytes)
+        };
         let mut apply = |value: &'a str| {
-            let cost = value.len().min(MAX_EDITED).pow(2) / 16;
-            if self.spend_bytes(cost) { self.disk.choices.map(value, checked) } else { hole::ANY }
+            let cost = if hole::is_known(value) {
+                cost(value)
+            } else {
+                choices.alternatives(value).into_iter().map(cost).sum()
+            };
+            if self.spend_bytes(cost) { choices.map(value, checked) } else { hole::ANY }
         };
         match held {
             Held::One(value) => Held::One(apply(value)),
-            Held::Many { values, ordered, joined } => {
-                let edited: Vec<_> = values.iter().map(|value| apply(value)).collect();
-                Held::Many { values: self.keep(edited), ordered, joined }
+            Held::Many { values, joined } => {
+                let edited: Vec<_> = values.texts.iter().map(|value| apply(value)).collect();
+                Held::Many { values: Values { texts: self.keep(edited), ..values }, joined }
             }
             other => other,
         }
@@ -282,15 +352,23 @@ impl<'a> Evaluator<'a> {
             start as usize..end.clamp(start, count) as usize
         };
         match (held, bounds) {
-            (Held::Many { values, ordered: true, joined }, Some((offset, length))) => {
-                let offset = if is_positional && offset > 0 { offset - 1 } else { offset };
-                Held::Many {
-                    values: &values[range(values.len(), offset, length)],
-                    ordered: true,
-                    joined,
-                }
+            (Held::Many { .. }, Some((0, _))) if is_positional => Held::Unknown,
+            (Held::Many { values: all, joined }, bounds) => {
+                let from_zero =
+                    |(offset, length)| (offset - i64::from(is_positional && offset > 0), length);
+                let values = match bounds.map(from_zero) {
+                    Some((offset, length)) if all.is_exact() => {
+                        Values::new(&all.texts[range(all.settled, offset, length)], true)
+                    }
+                    Some((offset @ 0.., length)) => {
+                        let skipped = all.settled.min(offset as usize);
+                        let settled = if length == i64::MAX { all.settled - skipped } else { 0 };
+                        Values { texts: &all.texts[skipped..], settled }
+                    }
+                    _ => Values::new(all.texts, false),
+                };
+                Held::Many { values, joined }
             }
-            (Held::Many { values, joined, .. }, _) => Held::Many { values, ordered: false, joined },
             (_, Some((offset, length))) => self.edit(held, &[], move |value| {
                 if value.is_ascii() {
                     &value[range(value.len(), offset, length)]
@@ -301,52 +379,4 @@ impl<'a> Evaluator<'a> {
             _ => Held::Unknown,
         }
     }
-}
-
-fn cuts(value: &str) -> impl DoubleEndedIterator<Item = (&str, &str)> {
-    (0..=value.len()).filter(|&at| value.is_char_boundary(at)).map(|at| value.split_at(at))
-}
-
-fn trim<'v>(value: &'v str, pattern: &str, suffix: bool, longest: bool) -> &'v str {
-    let kept = |(head, tail)| {
-        if suffix {
-            glob::matches(pattern, tail).then_some(head)
-        } else {
-            glob::matches(pattern, head).then_some(tail)
-        }
-    };
-    let mut matches = cuts(value).filter_map(kept);
-    if suffix == longest { matches.next() } else { matches.next_back() }.unwrap_or(value)
-}
-
-fn replace(value: &str, pattern: &str, with: &str, all: bool) -> String {
-    if let Some(anchored) = pattern.strip_prefix(['#', '%']).filter(|_| !all) {
-        let suffix = pattern.starts_with('%');
-        return match trim(value, anchored, suffix, true) {
-            kept if kept.len() == value.len() && !anchored.is_empty() => value.into(),
-            kept if suffix => [kept, with].concat(),
-            kept => [with, kept].concat(),
-        };
-    }
-    if !glob::has_wildcard(pattern) && !pattern.is_empty() {
-        return value.replacen(&glob::unescape(pattern), with, if all { usize::MAX } else { 1 });
-    }
-    if value.len() > MAX_EDITED / 8 {
-        return hole::ANY.into();
-    }
-    let (mut replaced, mut rest) = (String::new(), value);
-    while let Some(next) = rest.chars().next() {
-        let after = trim(rest, pattern, false, true);
-        if after.len() == rest.len() {
-            replaced.push(next);
-            rest = &rest[next.len_utf8()..];
-            continue;
-        }
-        replaced.push_str(with);
-        rest = after;
-        if !all {
-            break;
-        }
-    }
-    replaced + rest
 }

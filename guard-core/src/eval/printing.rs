@@ -1,6 +1,5 @@
 //! `echo` and `printf`, whose output often becomes a script, a file list or SQL.
 
-use super::variables::Value;
 use super::{Evaluator, Status};
 use crate::analysis::Word;
 use crate::hole;
@@ -21,8 +20,11 @@ impl<'a> Evaluator<'a> {
         let has = |letter| options.iter().any(|option| option.text.contains(letter));
         let line = self
             .join(self.keep(operands.iter().map(|word| self.value_of(*word))).iter().copied(), " ");
-        self.print(if has('e') { unescape(line, self.arena) } else { line });
-        self.print(if has('n') { "" } else { "\n" });
+        let letters = options.iter().flat_map(|option| option.text.chars());
+        let decodes = letters.rev().find(|letter| "eE".contains(*letter)) == Some('e');
+        let (line, stops) = if decodes { self.decoded(line) } else { (line, false) };
+        self.print(line);
+        self.print(if stops || has('n') { "" } else { "\n" });
         Status::Success
     }
 
@@ -30,10 +32,7 @@ impl<'a> Evaluator<'a> {
         match arguments {
             [option, name, rest @ ..] if option.text == "-v" => {
                 let (_, text) = self.capture(|evaluator| evaluator.printf(rest));
-                self.set(
-                    if name.text.contains('[') { hole::ANY } else { name.text },
-                    Value::Text(text),
-                );
+                self.assign_text(name.text, text);
             }
             _ if self.output.is_none() => {}
             [dashes, format, values @ ..] if dashes.text == "--" => {
@@ -43,6 +42,37 @@ impl<'a> Evaluator<'a> {
             [] => {}
         }
         Status::Expected
+    }
+
+    /// Text as `echo -e` and `%b` decode it, and whether a `\c` ends the output there.
+    fn decoded(&mut self, text: &'a str) -> (&'a str, bool) {
+        let (mut pieces, mut rest) = (Vec::new(), text);
+        while let Some((plain, after)) = rest.split_once('\\') {
+            pieces.push(plain);
+            let digits = |limit, radix| {
+                after.chars().skip(1).take(limit).take_while(|next| next.is_digit(radix)).count()
+            };
+            let length = match after.chars().next() {
+                Some('c') => return (self.concat(&pieces), true),
+                Some('0') => 1 + digits(3, 8),
+                Some('x') => 1 + digits(2, 16),
+                Some('u') => 1 + digits(4, 16),
+                Some('U') => 1 + digits(8, 16),
+                // Only `%b` takes an octal number with no leading zero.
+                Some('1'..='7') => return (hole::ANY, false),
+                Some('a' | 'b' | 'e' | 'E' | 'f' | 'n' | 'r' | 't' | 'v' | '\\') => 1,
+                _ => 0,
+            };
+            let escape = match after[..length].strip_prefix('0').filter(|number| !number.is_empty())
+            {
+                Some(number) => self.concat(&["\\", number]),
+                None => &rest[plain.len()..][..=length],
+            };
+            pieces.push(unescape(escape, self.arena));
+            rest = &after[length..];
+        }
+        pieces.push(rest);
+        (self.concat(&pieces), false)
     }
 
     /// The format is used again until the values run out.
@@ -63,11 +93,20 @@ impl<'a> Evaluator<'a> {
                     continue;
                 }
                 let value = values.split_off_first().map_or("", |word| self.value_of(*word));
+                if conversion == "b" && is_plain {
+                    let (text, stops) = self.decoded(value);
+                    self.print(text);
+                    if stops {
+                        return;
+                    }
+                    continue;
+                }
+                let is_unpadded = is_plain || directive.starts_with(['0', '.']);
                 self.print(match conversion {
                     "s" if is_plain => value,
-                    "b" if is_plain => unescape(value, self.arena),
+
                     "q" if is_plain => self.arena.alloc_str(&quoted(value)),
-                    "d" | "i" | "u" | "x" | "f" => hole::NAME,
+                    "d" | "i" | "u" | "x" | "f" if is_unpadded => hole::NAME,
                     _ => hole::ANY,
                 });
             }

@@ -89,13 +89,19 @@ impl<'a> Evaluator<'a> {
                 .collect();
             self.analysis.effects.extend(shown);
         }
-        if outputs.is_empty() || status != Status::Success { status } else { Status::Expected }
+        let reads_file = redirects.iter().any(|one| matches!(one.kind, RedirectKind::Read(_)));
+        match status {
+            // `: < file` tests whether the file can be read.
+            Status::Success if reads_file => Status::Unknown,
+            Status::Success if !outputs.is_empty() => Status::Expected,
+            _ => status,
+        }
     }
 
     fn target(&mut self, word: &ast::Word<'a>) -> Word<'a> {
         let mut words = ArenaVec::with_capacity_in(1, self.arena);
         self.expand_word(word, &mut words);
-        words.first().copied().unwrap_or_default()
+        words.first().map(|word| self.gathered(*word)).unwrap_or_default()
     }
 
     fn redirect_input(&mut self, redirect: &Redirect<'a>) {

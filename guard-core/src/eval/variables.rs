@@ -1,8 +1,11 @@
 //! Variables, functions and aliases, with a trail of changes so that a branch can be undone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::assignments::Growth;
+use super::fields::BLANKS;
 use super::{Evaluator, REMOTE_HOME};
+use crate::choice::Choice;
 use crate::hole;
 use crate::shell::ast::Command;
 
@@ -30,6 +33,8 @@ pub(super) enum Value<'a> {
         elements: &'a [&'a str],
         ordered: bool,
     },
+    /// Text or an array that `+=` has added to. It is put together when it is read.
+    Growing(&'a Growth<'a>),
     /// `declare -n`: reading and assigning go to the variable of this name.
     Reference(&'a str),
     /// Unless `is_sure`, the program of the same name may run instead.
@@ -37,6 +42,33 @@ pub(super) enum Value<'a> {
         bodies: &'a [Body<'a>],
         is_sure: bool,
     },
+}
+
+/// The positional parameters, or the elements of an array.
+#[derive(Clone, Copy)]
+pub(super) struct Values<'a> {
+    pub texts: &'a [&'a str],
+    /// This many are sure to be where they stand. Of the rest, only the set is known.
+    pub settled: usize,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(texts: &'a [&'a str], ordered: bool) -> Self {
+        Self { texts, settled: if ordered { texts.len() } else { 0 } }
+    }
+
+    pub fn is_exact(self) -> bool {
+        self.settled == self.texts.len()
+    }
+}
+
+/// Long lists that were made apart count as different, which keeps each comparison short.
+impl PartialEq for Values<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.settled == other.settled
+            && (std::ptr::eq(self.texts, other.texts)
+                || self.texts.len() < 8 && self.texts == other.texts)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -65,9 +97,15 @@ impl<'a> Variables<'a> {
     }
 
     pub fn visible(&self, key: Key<'a>) -> Option<Value<'a>> {
-        let slot = self.slot(key)?;
-        (slot.level == self.level || slot.exported && slot.level >= self.first_visible_level)
-            .then_some(slot.value)
+        self.slot(key).filter(|slot| self.sees(key, slot)).map(|slot| slot.value)
+    }
+
+    fn sees(&self, key: Key<'a>, slot: &Slot<'a>) -> bool {
+        // A new shell takes neither `IFS` nor an array from the environment.
+        let is_passed_on =
+            || key != Key::Variable("IFS") && !matches!(slot.value, Value::Array { .. });
+        slot.level == self.level
+            || slot.exported && slot.level >= self.first_visible_level && is_passed_on()
     }
 
     pub fn put(&mut self, key: Key<'a>, slot: Option<Slot<'a>>) {
@@ -111,6 +149,9 @@ impl<'a> Variables<'a> {
     }
 }
 
+/// Each option that may be missing from an array doubles the commands to follow, so further ones count as there.
+const MAX_OPTIONAL: usize = 4;
+
 /// The variables whose value is a number or a plain word, whatever the machine.
 const PLAIN_VARIABLES: [&str; 10] =
     ["$", "!", "?", "RANDOM", "SRANDOM", "BASHPID", "PPID", "UID", "EUID", "EPOCHSECONDS"];
@@ -119,15 +160,18 @@ impl<'a> Evaluator<'a> {
     /// The value of a variable, or `None` if it is up to an environment that we do not know.
     pub(super) fn lookup(&self, name: &'a str) -> Option<Value<'a>> {
         let name = self.referent(name);
-        self.variables.visible(Key::Variable(name)).or_else(|| self.inherited(name))
+        self.variables
+            .visible(Key::Variable(name))
+            .map(|value| self.whole(value))
+            .or_else(|| self.inherited(name))
     }
 
-    fn inherited(&self, name: &str) -> Option<Value<'a>> {
+    pub(super) fn inherited(&self, name: &str) -> Option<Value<'a>> {
         Some(Value::Text(match name {
             "PWD" => self.frame.cwd,
             "OLDPWD" => self.frame.previous_cwd,
             "BASH_SOURCE" => self.frame.name,
-            "IFS" => " \t\n",
+            "IFS" => BLANKS,
             "HOME" if self.site.remote => REMOTE_HOME,
             _ if PLAIN_VARIABLES.contains(&name) => hole::NAME,
             _ if self.site.remote => return None,
@@ -140,7 +184,7 @@ impl<'a> Evaluator<'a> {
         }))
     }
 
-    fn referent(&self, name: &'a str) -> &'a str {
+    pub(super) fn referent(&self, name: &'a str) -> &'a str {
         match self.variables.visible(Key::Variable(name)) {
             Some(Value::Reference(target)) => target,
             _ => name,
@@ -160,6 +204,7 @@ impl<'a> Evaluator<'a> {
                 elements.first().copied().unwrap_or_default()
             }
             Value::Array { elements, .. } => self.disk.choices.one_of(elements),
+            Value::Growing(_) => self.as_text(self.whole(value)),
             Value::Reference(_) | Value::Function { .. } => hole::ANY,
         }
     }
@@ -174,7 +219,8 @@ impl<'a> Evaluator<'a> {
             .variables
             .slot(key)
             .map_or(["HOME", "TMPDIR", "USER", "PATH"].contains(&name), |slot| slot.exported);
-        self.define(key, value, was_exported || self.frame.exports_all);
+        let exported = (was_exported || self.frame.exports_all) && !matches!(value, Value::Unset);
+        self.define(key, value, exported);
     }
 
     pub(super) fn define(&mut self, key: Key<'a>, value: Value<'a>, exported: bool) {
@@ -204,9 +250,11 @@ impl<'a> Evaluator<'a> {
         first: Option<Slot<'a>>,
         second: Option<Slot<'a>>,
     ) -> (Option<Slot<'a>>, bool) {
+        let [first, second] =
+            [first, second].map(|slot| slot.filter(|slot| self.variables.sees(key, slot)));
         let Some(known) = first.or(second) else { return (None, false) };
         let value_of = |slot: Option<Slot<'a>>| match (slot, key) {
-            (Some(slot), _) => slot.value,
+            (Some(slot), _) => self.whole(slot.value),
             (None, Key::Variable(name)) => self.inherited(name).unwrap_or(Value::Text(hole::ANY)),
             (None, _) => Value::Unset,
         };
@@ -226,29 +274,65 @@ impl<'a> Evaluator<'a> {
             (Value::Function { bodies, .. }, _) | (_, Value::Function { bodies, .. }) => {
                 (Value::Function { bodies, is_sure: false }, false)
             }
-            (one @ Value::Array { .. }, other) | (other, one @ Value::Array { .. }) => {
-                let elements = |value| match value {
-                    Value::Array { elements, .. } => elements.to_vec(),
-                    other => vec![self.as_text(other)],
-                };
-                let (before, mut all) =
-                    (elements(value_of(first)).len(), [elements(one), elements(other)].concat());
-                let mut seen = std::collections::HashSet::new();
-                all.retain(|element| seen.insert(*element));
-                self.spend_steps(all.len());
-                (
-                    Value::Array { elements: self.keep(all.iter().copied()), ordered: false },
-                    all.len() > before,
-                )
+            (one @ Value::Array { .. }, other) | (one, other @ Value::Array { .. }) => {
+                self.either_array(one, other)
             }
             (one, other) => {
+                let may_be_unset =
+                    [one, other].iter().any(|value| !matches!(value, Value::Text("")));
                 let (one, other) = (self.as_text(one), self.as_text(other));
-                let both = self.disk.choices.either(one, other);
-                (Value::Text(both), both != one)
+                let both = match self.disk.choices.either(one, other) {
+                    // As a choice, it leaves open which way `${x-default}` goes.
+                    "" if may_be_unset => self.disk.choices.add(Choice::OneOf(&["", ""])),
+                    both => both,
+                };
+                (Value::Text(both), !self.disk.choices.covers(one, other))
             }
         };
         let exported = [first, second].into_iter().flatten().all(|slot| slot.exported);
         let level = second.map_or(known.level, |slot| slot.level.max(known.level));
         (Some(Slot { value, exported, level }), is_wider)
+    }
+
+    /// All the elements of both, in which an option that only one has may be missing.
+    fn either_array(&mut self, first: Value<'a>, second: Value<'a>) -> (Value<'a>, bool) {
+        let [one, other] = [first, second].map(|value| self.elements(value));
+        if !self.spend_steps((one.texts.len() + other.texts.len()) / 4)
+            || one.texts == other.texts && one.settled == other.settled
+        {
+            return (first, false);
+        }
+        let plain = |text: &&'a str| self.optional_option(text).unwrap_or(text);
+        let [in_one, in_other] =
+            [one, other].map(|all| all.texts.iter().map(plain).collect::<HashSet<_>>());
+        let added = other.texts.iter().filter(|text| !in_one.contains(plain(text)));
+        let mut all: Vec<_> = one.texts.iter().chain(added).copied().collect();
+        let is_wider = all.len() > one.texts.len() || one.settled > 0;
+        let optional = all.iter().filter(|text| self.optional_option(text).is_some()).count();
+        let is_unsure = |text: &&mut &'a str| {
+            text.starts_with('-')
+                && !text.contains(|next| BLANKS.contains(next))
+                && !(in_one.contains(**text) && in_other.contains(**text))
+        };
+        for text in all.iter_mut().filter(is_unsure).take(MAX_OPTIONAL.saturating_sub(optional)) {
+            *text = self.disk.choices.one_of(&[text, ""]);
+        }
+        (Value::Array { elements: self.keep(all), ordered: false }, is_wider)
+    }
+
+    /// The option that an element of an array is, if it may also be missing.
+    pub(super) fn optional_option(&self, element: &'a str) -> Option<&'a str> {
+        match self.disk.choices.only(element) {
+            Some(Choice::OneOf([option, ""])) if option.starts_with('-') => Some(option),
+            _ => None,
+        }
+    }
+
+    pub(super) fn elements(&self, value: Value<'a>) -> Values<'a> {
+        match self.whole(value) {
+            Value::Array { elements, ordered } => Values::new(elements, ordered),
+            Value::Unset => Values::new(&[], true),
+            other => Values::new(self.keep([self.as_text(other)]), true),
+        }
     }
 }

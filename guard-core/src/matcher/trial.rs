@@ -144,7 +144,17 @@ impl<'t, 'a> Trial<'t, 'a> {
                 Ok(!rules[options].iter().any(|option| reading.passes(rules, option)))
             }
             Test::Written(patterns) => {
-                any(&words[1..], |word| rules.try_fit(patterns, word.written))
+                // An option is the same option however it is quoted.
+                any(&words[1..], |word| {
+                    rules.try_fit(
+                        patterns,
+                        if word.text.starts_with('-') && hole::is_known(word.text) {
+                            word.text
+                        } else {
+                            word.written
+                        },
+                    )
+                })
             }
             Test::Command(patterns) => Ok(rules.try_fit(patterns, typed)?
                 || typed != invocation.name && rules.try_fit(patterns, invocation.name)?),

@@ -21,6 +21,7 @@ impl<'a> Parser<'a> {
         loop {
             self.skip_lines()?;
             if self.operator(&mut words, "(") {
+                self.count_item()?;
                 open += 1;
                 self.check_depth(open)?;
                 continue;

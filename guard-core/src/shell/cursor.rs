@@ -9,7 +9,7 @@ use bumpalo::collections::String;
 use super::arithmetic::Retries;
 use super::ast::Span;
 use super::heredoc::Heredocs;
-use super::{MAX_DEPTH, ParseError, class};
+use super::{MAX_DEPTH, MAX_ITEMS, ParseError, class};
 
 pub type Result<T> = std::result::Result<T, ParseError>;
 
@@ -23,6 +23,7 @@ pub struct Parser<'a> {
     pub heredocs: Heredocs<'a>,
     pub retries: Retries<'a>,
     origin: Origin,
+    items_left: u32,
 }
 
 /// How the text being read relates to the one that spans refer to.
@@ -53,6 +54,7 @@ impl<'a> Parser<'a> {
             heredocs,
             retries,
             origin: Origin::Slice(0),
+            items_left: MAX_ITEMS,
         })
     }
 
@@ -71,9 +73,9 @@ impl<'a> Parser<'a> {
             }
             _ => Origin::Rebuilt(span),
         };
-        inner.retries.budget = self.retries.budget;
+        (inner.retries.budget, inner.items_left) = (self.retries.budget, self.items_left);
         let result = read(&mut inner);
-        self.retries.budget = inner.retries.budget;
+        (self.retries.budget, self.items_left) = (inner.retries.budget, inner.items_left);
         result
     }
 
@@ -84,6 +86,13 @@ impl<'a> Parser<'a> {
         let result = read(self);
         self.depth -= 1;
         result
+    }
+
+    /// Counts a command, a word or a part of one against [`MAX_ITEMS`].
+    #[inline]
+    pub fn count_item(&mut self) -> Result<()> {
+        self.items_left = self.items_left.checked_sub(1).ok_or(ParseError::TooLarge)?;
+        Ok(())
     }
 
     /// Fails when `levels` more would be too deep.

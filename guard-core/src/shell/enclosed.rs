@@ -91,6 +91,7 @@ impl<'a> Parser<'a> {
         style: Style,
         quoting: Quoting,
     ) -> Result<()> {
+        self.count_item()?;
         let start = self.at;
         if self.eat("$'") {
             let decoded = self.ansi_c_quoted()?;

@@ -34,6 +34,9 @@ use sequence::Sequence;
 /// The deepest nesting of commands, substitutions and expansions that is read.
 pub const MAX_DEPTH: u32 = 64;
 
+/// The most commands and words that are read, which bounds the tree's size. Each quote and expansion counts as a word.
+pub const MAX_ITEMS: u32 = 2_000_000;
+
 /// Why a text is not a script that we can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ParseError {
@@ -41,6 +44,8 @@ pub enum ParseError {
     Syntax { problem: &'static str, offset: u32 },
     #[error("nesting is deeper than {MAX_DEPTH} levels")]
     TooDeep,
+    #[error("there are more than {MAX_ITEMS} commands and words")]
+    TooLarge,
 }
 
 /// What was read of a text.

@@ -107,6 +107,7 @@ impl<'a> Parser<'a> {
             if matches!(self.byte(self.at), None | Some(b'"')) {
                 return Ok(());
             }
+            self.count_item()?;
             self.expansion(parts, quoting)?;
         }
     }

@@ -89,12 +89,14 @@ impl<'a> Parser<'a> {
                 }
             }
             if matches!(self.skip_blanks(), None | Some(b'\n' | b';' | b')')) {
+                self.count_item()?;
                 return Ok(Pipeline { negated, stages: &[] });
             }
             keyword = self.keyword();
         }
         let mut stages = Sequence::new(self.arena);
         loop {
+            self.count_item()?;
             stages.push(self.command(keyword)?);
             if self.skip_blanks() != Some(b'|') || self.peek_second() == Some(b'|') {
                 return Ok(Pipeline { negated, stages: stages.finish() });

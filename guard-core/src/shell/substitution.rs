@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         match parsed.error {
             None => {}
             Some(ParseError::Syntax { .. }) => parts.push(Part::Unreadable),
-            Some(error @ ParseError::TooDeep) => return Err(error),
+            Some(error) => return Err(error),
         }
         Ok(())
     }

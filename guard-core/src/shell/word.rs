@@ -40,6 +40,7 @@ impl<'a> Parser<'a> {
     /// Reads a word, which has no parts if none starts here.
     #[inline]
     pub fn word(&mut self, syntax: Syntax) -> Result<Word<'a>> {
+        self.count_item()?;
         let start = self.at;
         let length =
             self.rest().iter().take_while(|&&byte| !class::is(byte, META | ACTIVE)).count();
@@ -145,6 +146,7 @@ impl<'a> Parser<'a> {
 
     /// Reads the quote, escape or expansion that [`Self::is_active`] saw.
     pub fn active_part(&mut self, parts: &mut Parts<'a>, quoting: Quoting) -> Result<()> {
+        self.count_item()?;
         match self.peek() {
             Some(b'\\') => parts.push(Part::Quoted(self.escaped_character())),
             Some(b'\'') => parts.push(Part::Quoted(self.single_quoted()?)),
