@@ -10,11 +10,15 @@ import type { Call, CommandName, Message, Notice, Reply, Start } from "./protoco
 
 export type Outcome = { block: true; reason: string } | undefined;
 
+/** Finding and spawning the binary takes milliseconds, better spent once pi is up and idle. */
+const START_DELAY_MS = 200;
+
 export class Gate {
   readonly #pi: ExtensionAPI;
   readonly #agentDirectory: () => string;
   #matcher: Matcher | undefined;
   #queue: Promise<unknown> = Promise.resolve();
+  #lateStart: NodeJS.Timeout | undefined;
   #isClosed = false;
 
   constructor(pi: ExtensionAPI, agentDirectory: () => string) {
@@ -30,11 +34,14 @@ export class Gate {
       ctx.ui.setStatus("cmdguard", "guard: off (--no-guard)");
       return;
     }
-    this.#connect(ctx).catch((error) => this.#report(error, ctx));
+    const connect = () => this.#connect(ctx).catch((error) => this.#report(error, ctx));
+    if (ctx.hasUI) this.#lateStart = setTimeout(connect, START_DELAY_MS).unref();
+    else connect();
   }
 
   close(): void {
     this.#isClosed = true;
+    clearTimeout(this.#lateStart);
     this.#matcher?.close();
     this.#matcher = undefined;
   }
