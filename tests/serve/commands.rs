@@ -87,3 +87,12 @@ fn subcommands_and_rule_ids_complete() {
     assert_eq!(complete("guard", "explain git-force-p"), ["explain git-force-push"]);
     assert_eq!(complete("git-guards", "o"), ["on", "off"]);
 }
+
+#[test]
+fn the_agent_cannot_give_another_pi_the_commands_that_edit() {
+    let mut server = Server::new(json!({}));
+    for prompt in ["/guard off", "/guard remove git-force-push", "/git-guards OFF"] {
+        step!(server.bash(&format!("pi -p '{prompt}'")), "block", "guard-tamper");
+    }
+    step!(server.bash("pi -p '/guard status'"), "run");
+}
