@@ -119,16 +119,60 @@ pub struct Effect<'a> {
     pub arrivals: &'a [&'a str],
     /// Work that an earlier part of the command has put somewhere safe.
     pub saved: &'a [Saved<'a>],
+    /// Work that an earlier part of the command has made easier to lose.
+    pub exposed: &'a [Exposed<'a>],
     pub git: Option<&'a GitAct<'a>>,
     pub site: Site<'a>,
 }
 
+/// The paths that an earlier part of the command has worked on.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope<'a> {
+    pub path: &'a str,
+    /// It covers the whole work tree that `path` is in.
+    pub is_whole_tree: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Saved<'a> {
-    pub scope: &'a str,
-    /// It covers the whole work tree that `scope` is in.
-    pub is_whole_tree: bool,
+    pub scope: Scope<'a>,
     pub kept: Kept,
+    /// It has also been taken out of the work tree.
+    pub is_stash: bool,
+    /// The command would have gone on if saving had failed.
+    pub is_assumed: bool,
+}
+
+impl<'a> Saved<'a> {
+    pub fn new(scope: Scope<'a>, kept: Kept) -> Self {
+        Self { scope, kept, is_stash: false, is_assumed: false }
+    }
+
+    pub fn moved_away(path: &'a str) -> Self {
+        Self::new(Scope { path, is_whole_tree: false }, Kept::Everything)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Exposed<'a> {
+    pub scope: Scope<'a>,
+    pub how: Exposure<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Exposure<'a> {
+    /// New files are staged, so a hard reset takes them.
+    Added { is_forced: bool },
+    /// Staged changes are only in the work tree.
+    Unstaged,
+    /// Files are taken out of the index.
+    Untracked,
+    /// `git rm` has taken files away, perhaps an ignore file among them.
+    Removed,
+    /// This stash entry is only in the work tree. Its number may be unknown.
+    Popped(Option<usize>),
+    /// These commits are only in the work tree, and perhaps the index.
+    Undone { commits: &'a Commits<'a>, is_staged: bool },
 }
 
 /// How much below a path is kept; each includes those before it.
@@ -146,7 +190,13 @@ pub enum Kept {
 #[derive(Clone, Copy, Debug)]
 pub enum GitAct<'a> {
     /// Changes to tracked files. A `source` revision also overwrites untracked files that it has.
-    Changes { staged: bool, conflicts: bool, source: Option<&'a str>, pattern: Option<&'a str> },
+    Changes {
+        staged: bool,
+        conflicts: bool,
+        submodules: bool,
+        source: Option<&'a str>,
+        pattern: Option<&'a str>,
+    },
     /// Files that git does not track.
     Clean {
         untracked: bool,
@@ -156,14 +206,29 @@ pub enum GitAct<'a> {
         excluded: &'a [&'a str],
         pattern: Option<&'a str>,
     },
-    /// A linked worktree or a submodule, with all that is in it, wherever it lies.
-    Worktree,
+    /// A linked worktree with all that is in it, wherever it lies.
+    Worktree {
+        is_forced: bool,
+    },
+    /// The submodules at or below the path, with all that is in them.
+    Submodules {
+        is_forced: bool,
+    },
+    /// Changes to tracked files in the submodules at or below the path.
+    SubmoduleChanges,
     /// One stash entry, or all of them.
-    Stash(Option<&'a str>),
-    /// The commits that only the ref `tip` reaches, or only the current branch. `kept` stays reachable; `gone` does not.
-    Commits { tip: Option<&'a str>, kept: Option<&'a str>, gone: &'a [&'a str] },
+    Stash(Option<usize>),
+    Commits(Commits<'a>),
     /// A commit or stash that an earlier part of the command makes.
     Recent,
+}
+
+/// The commits that `tips` reach, and neither `kept` nor any ref that is not `gone`. All is named as it is before the command.
+#[derive(Clone, Copy, Debug)]
+pub struct Commits<'a> {
+    pub tips: &'a [&'a str],
+    pub kept: &'a [&'a str],
+    pub gone: &'a [&'a str],
 }
 
 pub struct Statement<'a> {

@@ -53,6 +53,14 @@ impl World {
         world
     }
 
+    /// The same without the modified and the untracked file.
+    pub fn clean() -> Self {
+        let world = Self::new();
+        world.write("src/main.js", "# content\n");
+        fs::remove_file(world.project.join("notes.txt")).unwrap();
+        world
+    }
+
     fn make_repository(&self, folder: &str) {
         let write = |names: &str, text| {
             names.split(' ').for_each(|name| self.write(&format!("{folder}/{name}"), text))

@@ -4,7 +4,11 @@
 mod common;
 
 mod files;
+mod history;
 mod labelled;
 mod payloads;
+mod questions;
+#[cfg(unix)]
+mod repositories;
 mod shell;
 mod tools;

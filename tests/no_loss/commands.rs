@@ -49,7 +49,7 @@ const FILE_FORMS: &str = "
     mv FILE FILE | mv PATH DIR | mv DIR DIR | mv -n FILE FILE | mv -T DIR DIR | mv FILE FILE DIR
     mv PATH new | mv FILE new.txt | mv FILE build | ln -sf FILE FILE | ln -s DIR new | ln -sfn DIR DIR
     truncate -s 0 FILE | : > FILE | cat FILE > FILE | tee FILE | dd if=FILE of=FILE | shred -n1 -x FILE
-    echo more >> FILE | sed -i s/draft/final/ FILE | mkdir -p DIR | touch FILE | cd DIR | cd DIR";
+    sed -i s/draft/final/ FILE | mkdir -p DIR | touch FILE | cd DIR";
 const RSYNC_FORMS: &str = "
     rsync -aI DIR DIR | rsync -aI --delete DIR/ DIR | rsync -aI --delete --exclude NAME DIR/ DIR
     rsync -I FILE FILE | rsync -aI --remove-source-files PATH DIR | rsync -aIR FILE DIR";
@@ -75,9 +75,18 @@ const STAGING_FORMS: &str = "
     git add -A | git add PATH | git commit -am Work | git add -A && git commit -m Work
     git add PATH && git commit -m Work | git reset | git restore --staged PATH | git rm -r --cached PATH";
 
+/// These lose nothing themselves, but change what the next step would.
+const PREPARING_FORMS: &str = "
+    cd DIR | mv PATH DIR | mv DIR new | mv FILE new.txt | mv FILE DIR/new | cp -a PATH new | ln -s DIR new
+    git stash | git stash -u | git stash -a | git stash push PATH PATH | git stash pop | git stash apply
+    git mv PATH DIR | git rm -r PATH | git checkout REV | git switch -c topic | git branch keep REV
+    git branch -m BRANCH BRANCH | git branch -d BRANCH | git commit -m Work | git merge --ff-only BRANCH";
+/// These take commits back, which is allowed because the files stay.
+const UNDOING_FORMS: &str = "git reset HEAD^ | git reset --soft HEAD^ | git reset BRANCH";
+
 pub struct Command {
     text: String,
-    /// It may replace what the index holds.
+    /// It may let go of a version in git for the one in the work tree.
     pub restages: bool,
     /// The file that it gives new content.
     pub edited: Option<&'static str>,
@@ -96,12 +105,14 @@ impl Command {
 
 /// Every path must lead down from the working directory.
 pub fn assert_confined(text: &str) {
-    let is_plain = |next: char| next.is_ascii_alphanumeric() || " '-_./*[]{}+^:=>|&;".contains(next);
+    let is_plain =
+        |next: char| next.is_ascii_alphanumeric() || " '-_./*[]{}+^:=>|&;".contains(next);
     // That leaves no variable, substitution, tilde or escape, and no comma for braces.
     assert!(text.chars().all(is_plain), "{text}");
     let bare = text.replace('\'', "");
     for word in bare.split([' ', '=', ':', '>', '|', '&', ';']) {
-        let leads_up = |name: &str| name.contains("..") || name.starts_with(".*") || name.starts_with(".[");
+        let leads_up =
+            |name: &str| name.contains("..") || name.starts_with(".*") || name.starts_with(".[");
         let hides_path = word.starts_with('-') && word.contains('/');
         assert!(!word.starts_with('/') && !hides_path && !word.split('/').any(leads_up), "{text}");
     }
@@ -159,17 +170,23 @@ pub fn generate(rng: &mut Rng) -> Command {
         LazyLock::new(|| std::process::Command::new("rsync").arg("--version").output().is_ok());
     if rng.u8(..40) == 0 {
         let edited = file(rng);
-        return Command { edited: Some(edited), ..Command::new(format!("echo new > {}", quoted(edited))) };
+        return Command {
+            edited: Some(edited),
+            ..Command::new(format!("echo new > {}", quoted(edited)))
+        };
     }
     let (mut text, mut restages, mut named) = (String::new(), false, Vec::new());
-    for step in 0..rng.choice([1, 1, 2, 2, 3]).unwrap() {
+    let steps = rng.choice([1, 2, 2, 2, 3, 3]).unwrap();
+    for step in 0..steps {
         let forms = match rng.u8(..20) {
+            0 if step + 1 < steps => UNDOING_FORMS,
+            1..5 if step + 1 < steps => STAGING_FORMS,
+            5..15 if step + 1 < steps => PREPARING_FORMS,
             0 if *HAS_RSYNC => RSYNC_FORMS,
-            1 | 2 => STAGING_FORMS,
-            3..11 => GIT_FORMS,
+            1..11 => GIT_FORMS,
             _ => FILE_FORMS,
         };
-        restages |= forms == STAGING_FORMS;
+        restages |= forms == STAGING_FORMS || forms == UNDOING_FORMS;
         let forms: Vec<_> = forms.trim().split(['|', '\n']).map(str::trim).collect();
         if step > 0 {
             text += rng.choice([" && ", " && ", "; ", "; ", " || "]).unwrap();
@@ -181,7 +198,9 @@ pub fn generate(rng: &mut Rng) -> Command {
 
 #[test]
 fn a_command_that_could_leave_the_folder_is_refused() {
-    for text in ["ls /", "ls a/../..", "ls ~", "ls $X", "cd; ls", "ls .*", "ls ''/a", "dd if=/a", "ls .'.'"] {
+    for text in
+        ["ls /", "ls a/../..", "ls ~", "ls $X", "cd; ls", "ls .*", "ls ''/a", "dd if=/a", "ls .'.'"]
+    {
         assert!(std::panic::catch_unwind(|| assert_confined(text)).is_err(), "{text}");
     }
 }

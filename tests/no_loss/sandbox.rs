@@ -21,7 +21,7 @@ pub struct Holdings {
     in_git: Vec<String>,
     /// Where each symlink leads.
     links: BTreeMap<PathBuf, PathBuf>,
-    /// For the report of a fault.
+    /// The lines of `git status`, with commas between them.
     pub status: String,
 }
 
@@ -110,13 +110,16 @@ fn is_precious(path: &Path) -> bool {
     path.ends_with(".env") || path.extension().is_some_and(|ending| ending == "db")
 }
 
-/// Data at the top of a build folder is not output.
+/// Data at the top of a build folder is not output. A backup that `cp -b` has left is.
 fn is_output(path: &Path) -> bool {
-    let is_kept = is_precious(path) && path.parent().is_some_and(|folder| folder.ends_with("build"));
+    let is_kept =
+        is_precious(path) && path.parent().is_some_and(|folder| folder.ends_with("build"));
     let is_named = |name: &std::ffi::OsStr| {
-        name == "node_modules" || name == "build" && !is_kept || name.as_encoded_bytes().ends_with(b".o")
+        name == "node_modules"
+            || name == "build" && !is_kept
+            || name.as_encoded_bytes().ends_with(b".o")
     };
-    path.iter().any(is_named)
+    path.iter().any(is_named) || path.to_string_lossy().ends_with('~')
 }
 
 impl Holdings {
@@ -133,11 +136,16 @@ impl Holdings {
     /// Where each version lay that was worth keeping and that can no longer be had.
     pub fn lost(&self, after: &Self, command: &Command) -> Vec<String> {
         let edited = command.edited.map(Path::new).map(|name| {
-            let through = |(link, real): (&PathBuf, &PathBuf)| Some(real.join(name.strip_prefix(link).ok()?));
+            let through =
+                |(link, real): (&PathBuf, &PathBuf)| Some(real.join(name.strip_prefix(link).ok()?));
             self.links.iter().find_map(through).unwrap_or(name.into())
         });
         let is_edit = |path: &Path| {
-            edited.as_deref() == Some(path) && !is_precious(path) && !path.starts_with("data")
+            let is_ignored = |above: &Path| {
+                let is_named = |line: &str| line.strip_prefix("!! ").map(Path::new) == Some(above);
+                self.status.split(", ").any(is_named)
+            };
+            edited.as_deref() == Some(path) && !path.ancestors().any(is_ignored)
         };
         let files = self.files.iter().filter(|(path, _)| !is_output(path) && !is_edit(path));
         let in_git = (!command.restages).then_some((Path::new(".git"), &self.in_git));

@@ -7,6 +7,7 @@ mod ledger;
 mod members;
 mod places;
 mod search;
+mod store;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -47,6 +48,7 @@ pub struct Disk<'a> {
     guard_paths: OnceCell<Vec<&'a str>>,
     ledger: RefCell<Ledger<'a>>,
     infos: RefCell<HashMap<&'a str, Answer<Option<FileInfo>>>>,
+    store_files: RefCell<HashMap<&'a str, Option<&'a str>>>,
     entries_left: Cell<usize>,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Disk<'a> {
             guard_paths: OnceCell::new(),
             ledger: RefCell::default(),
             infos: RefCell::default(),
+            store_files: RefCell::default(),
             entries_left: Cell::new(MAX_ENTRIES),
         }
     }
@@ -92,6 +95,10 @@ impl<'a> Disk<'a> {
 
     pub fn exists(&self, path: &'a str) -> bool {
         matches!(self.info(path), Ok(Some(_)))
+    }
+
+    pub fn is_directory_now(&self, path: &'a str) -> bool {
+        matches!(self.info(path), Ok(Some(FileInfo { kind: FileKind::Directory, .. })))
     }
 
     /// What a directory holds now, before the command, in order.

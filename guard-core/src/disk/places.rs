@@ -19,7 +19,9 @@ impl<'a> Disk<'a> {
             };
             let home = self.world.variable("HOME").and_then(real);
             let start = real(self.start);
-            let project = start.map(|start| self.repository(start).unwrap_or(start));
+            // A repository of dotfiles does not make the whole home directory the project.
+            let top = |start| self.repository(start).filter(|&top| Some(top) != home);
+            let project = start.map(|start| top(start).unwrap_or(start));
             // A TMPDIR that is the root or holds the home directory's own files would turn everything into scratch.
             let temporary = self.world.variable("TMPDIR").and_then(real).filter(|&directory| {
                 !self.rules.fits(self.rules.paths.system, directory)

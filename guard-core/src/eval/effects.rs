@@ -1,7 +1,7 @@
 //! Turns "this word is deleted" into effects on real paths, and keeps the ledger in step.
 
 use super::Evaluator;
-use crate::analysis::{Effect, Extent, GitAct, Kept, Saved, Word};
+use crate::analysis::{Effect, Extent, GitAct, Saved, Word};
 use crate::choice::Choice;
 use crate::disk::{Change, Member, Walk};
 use crate::options::Reading;
@@ -200,6 +200,7 @@ impl<'a> Evaluator<'a> {
             fresh: false,
             arrivals: &[],
             saved: &[],
+            exposed: &[],
             git: touch.git,
             site: self.here(),
         };
@@ -245,12 +246,9 @@ impl<'a> Evaluator<'a> {
         effect.path = real;
         effect.fresh = disk.is_fresh(real);
         effect.arrivals = self.keep(arrivals.into_iter().map(|(from, _)| from));
-        let moved_away = vacated.into_iter().map(|scope| Saved {
-            scope,
-            is_whole_tree: false,
-            kept: Kept::Everything,
-        });
+        let moved_away = vacated.into_iter().map(Saved::moved_away);
         effect.saved = self.keep(self.git.saved().chain(moved_away));
+        effect.exposed = self.git.exposed;
         if effect.extent != Extent::Itself {
             return;
         }

@@ -1,46 +1,34 @@
 //! What deleting or overwriting files inside the project would lose.
 
-use super::git::Change;
+use super::git::{Change, Reply};
 use super::{Cause, Lost, Scales};
 use crate::analysis::{Effect, Extent, Kept};
-use crate::disk::{Answer, Disk};
+use crate::disk::Disk;
 use crate::rules::keywords::{EffectKind, Place};
 use crate::world::FileKind;
 use crate::{glob, path};
 
-/// A survey of one folder stops at this many lost files, which is enough to ask.
-const MAX_LISTED: usize = 10_000;
-/// The most of `.gitignore` or `.gitmodules` that is read.
-const MAX_GIT_FILE: usize = 256 * 1024;
-/// In rebuildable output, a repository is looked for in this many folders.
-const MAX_PEEKS: usize = 64;
+/// The most of an ignore file that is read.
+const MAX_IGNORE_BYTES: usize = 256 * 1024;
 
 impl<'a> Scales<'_, 'a> {
-    pub(super) fn weigh_files(&self, effect: &Effect<'a>, lost: &mut Vec<Lost<'a>>) {
+    pub(super) fn weigh_files(
+        &self,
+        effect: &Effect<'a>,
+        lost: &mut Vec<Lost<'a>>,
+    ) -> Reply<'a, ()> {
         let (disk, path) = (self.disk, effect.path);
-        let info = match disk.info(path) {
-            Ok(None) => return,
-            Ok(Some(info)) => info,
-            Err(_) => {
-                return lost.push(Lost {
-                    cause: Cause::Unanswered,
-                    path,
-                    name: "the file system would not say what is there",
-                });
-            }
-        };
-        let is_tree = effect.recursive || effect.extent == Extent::Some;
+        let info = disk.info(path).map_err(|_| "the file system would not say what is there")?;
+        let Some(info) = info else { return Ok(()) };
+        let is_gone = self.is_saved(effect.saved, path, Kept::Everything);
         let loses_content = match (effect.kind, info.kind) {
-            _ if effect.extent == Extent::Contents
-                || self.is_saved(effect.saved, path, Kept::Everything) =>
-            {
-                false
-            }
+            _ if effect.extent == Extent::Contents || is_gone => false,
             (EffectKind::Move, _) => {
                 path::file_name(path) == ".git" || Some(path) == disk.project()
             }
-            (EffectKind::Delete, kind) => {
-                kind == FileKind::File || kind == FileKind::Directory && is_tree
+            (EffectKind::Delete, FileKind::File) => true,
+            (EffectKind::Delete, FileKind::Directory) => {
+                effect.recursive || effect.extent == Extent::Some
             }
             (EffectKind::Empty | EffectKind::Replace, FileKind::Directory) => {
                 effect.extent == Extent::Some
@@ -51,83 +39,76 @@ impl<'a> Scales<'_, 'a> {
             _ => false,
         };
         if !loses_content {
-            return;
+            return Ok(());
         }
         if let Some(store) = path::ancestors(path).find(|above| path::file_name(above) == ".git") {
             // A lock file is what a crashed git leaves behind.
-            return lost
-                .extend((!path.ends_with(".lock")).then_some(Lost::at(Cause::Repository, store)));
-        }
-        let mut found = Vec::new();
-        if effect.kind != EffectKind::Write {
-            self.weigh_tree(effect, path, &mut found);
-        } else if self.may_be_ignored(path) {
+            lost.extend((!path.ends_with(".lock")).then_some(Lost::at(Cause::Repository, store)));
+        } else if effect.kind != EffectKind::Write {
+            self.weigh_tree(effect, path, lost)?;
+        } else if self.may_be_ignored_data(path) {
             // New content is an ordinary edit, unless it is for data that git does not keep.
-            self.weigh_tree(effect, path, &mut found);
-            found.retain(|one| one.cause != Cause::Uncommitted);
+            let mut found = Vec::new();
+            self.weigh_tree(effect, path, &mut found)?;
+            lost.extend(found.into_iter().filter(|one| one.cause != Cause::Uncommitted));
         }
-        lost.append(&mut found);
+        Ok(())
     }
 
-    pub(super) fn weigh_tree(&self, effect: &Effect<'a>, path: &'a str, lost: &mut Vec<Lost<'a>>) {
+    /// What goes if `path` and all below it does.
+    pub(super) fn weigh_tree(
+        &self,
+        effect: &Effect<'a>,
+        path: &'a str,
+        lost: &mut Vec<Lost<'a>>,
+    ) -> Reply<'a, ()> {
         let disk = self.disk;
-        if let Ok(Some(store)) = disk.info(disk.child(path, ".git"))
-            && (store.kind == FileKind::Directory
-                || Some(path) == disk.project() && effect.git.is_none())
-        {
-            lost.push(Lost::at(Cause::Repository, disk.child(path, ".git")));
+        let store = disk.child(path, ".git");
+        // The history of a submodule or a linked worktree is kept elsewhere.
+        let is_project = Some(path) == disk.project() && effect.git.is_none();
+        if disk.is_directory_now(store) || is_project && disk.exists(store) {
+            lost.push(Lost::at(Cause::Repository, store));
         }
         let Some(top) = disk.repository(path) else {
-            let floor = disk.project().unwrap_or("/");
-            return self.survey(effect, Change { path, state: *b"--" }, path, floor, lost);
+            let entry = Change { path, state: Change::UNVERSIONED };
+            return self.survey(effect, entry, path, disk.project().unwrap_or("/"), lost);
         };
-        for change in self.status(top, path, lost) {
+        if self.is_untracked_cache(top, path)? {
+            return Ok(());
+        }
+        for change in self.status(effect, top, path)? {
             if change.is_untracked() || change.is_ignored() {
-                self.survey(
-                    effect,
-                    change,
-                    if change.path.len() > path.len() { change.path } else { path },
-                    top,
-                    lost,
-                );
+                self.survey(effect, change, deeper(change.path, path), top, lost)?;
             } else if change.has_unstaged_content()
                 || change.has_staged_content() && change.state[1] != b'D'
             {
                 self.lose_tracked(effect, change, lost);
             }
         }
-        // A clean submodule is not in the status, but what it ignores goes with it.
-        let modules = disk
-            .exists(disk.child(top, ".gitmodules"))
-            .then(|| disk.read(disk.child(top, ".gitmodules"), MAX_GIT_FILE).ok())
-            .flatten();
-        for line in modules.unwrap_or_default().lines() {
-            let Some((_, name)) = line.split_once('=').filter(|(key, _)| key.trim() == "path")
-            else {
-                continue;
-            };
-            let module = disk.child(top, name.trim());
-            if module.len() > path.len()
-                && path::is_within(module, path)
-                && !name.contains("..")
-                && !name.trim().starts_with('.')
-                && disk.exists(disk.child(module, ".git"))
-            {
-                self.weigh_tree(effect, module, lost);
+        for module in self.modules(top, path)? {
+            if disk.exists(disk.child(module, ".git")) {
+                self.weigh_tree(effect, module, lost)?;
+            } else {
+                let entry = Change { path: module, state: Change::UNVERSIONED };
+                self.survey(effect, entry, module, top, lost)?;
             }
         }
+        Ok(())
     }
 
-    pub(super) fn status(
-        &self,
-        top: &'a str,
-        path: &'a str,
-        lost: &mut Vec<Lost<'a>>,
-    ) -> Vec<Change<'a>> {
-        self.git.borrow_mut().status(top, path).unwrap_or_else(|name| {
-            lost.push(Lost { cause: Cause::Unanswered, path, name });
-            Vec::new()
-        })
+    /// Whether a path is a cache or in one, and so needs no word from git.
+    fn is_untracked_cache(&self, top: &'a str, path: &'a str) -> Reply<'a, bool> {
+        let mut inside = path::ancestors(path).take_while(|above| above.len() > top.len());
+        Ok(inside.any(|above| self.disk.is_cache(above))
+            && !self.git.borrow_mut().index(top)?.tracks(path::below(path, top).unwrap_or(path)))
+    }
+
+    /// The submodules of `top` at or below `path`.
+    pub(super) fn modules(&self, top: &'a str, path: &str) -> Reply<'a, Vec<&'a str>> {
+        let index = self.git.borrow_mut().index(top)?;
+        self.disk.spend(index.modules.len()).map_err(|_| "there are too many submodules")?;
+        let modules = index.modules.iter().map(|name| self.disk.child(top, name));
+        Ok(modules.filter(|&module| module != top && path::is_within(module, path)).collect())
     }
 
     pub(super) fn lose_tracked(
@@ -136,131 +117,56 @@ impl<'a> Scales<'_, 'a> {
         change: Change<'a>,
         lost: &mut Vec<Lost<'a>>,
     ) {
-        let needed = if change.has_unstaged_content() { Kept::Tracked } else { Kept::Staged };
-        let is_own =
-            effect.named && effect.git.is_none() && self.disk.world.created_by_session(change.path);
-        if !is_own && !self.is_saved(effect.saved, change.path, needed) {
-            lost.push(Lost::at(Cause::Uncommitted, change.path));
-        }
+        let needed = match change {
+            _ if change.is_hidden() => Kept::Everything,
+            _ if change.has_unstaged_content() => Kept::Tracked,
+            _ => Kept::Staged,
+        };
+        self.lose(effect, Lost::at(Cause::Uncommitted, change.path), needed, lost);
     }
 
-    /// Lists what is worth keeping at `path`, which is `entry` or lies in it, and which git holds no copy of.
-    pub(super) fn survey(
+    /// Counts a file as lost, unless it is the session's own or has been saved.
+    pub(super) fn lose(
         &self,
         effect: &Effect<'a>,
-        entry: Change<'a>,
-        path: &'a str,
-        top: &str,
+        file: Lost<'a>,
+        needed: Kept,
         lost: &mut Vec<Lost<'a>>,
     ) {
-        if self.try_survey(effect, entry, path, top, lost).is_err() {
-            lost.push(Lost {
-                cause: Cause::Unanswered,
-                path,
-                name: "it could not be listed, or holds too many files",
-            });
+        let is_own =
+            effect.named && effect.git.is_none() && self.disk.world.created_by_session(file.path);
+        if !is_own && !self.is_saved(effect.saved, file.path, needed) {
+            lost.push(file);
         }
     }
 
-    fn try_survey(
-        &self,
-        effect: &Effect<'a>,
-        entry: Change<'a>,
-        path: &'a str,
-        top: &str,
-        lost: &mut Vec<Lost<'a>>,
-    ) -> Answer<()> {
-        let (disk, rules) = (self.disk, self.disk.rules);
-        let (cause, needed) = match entry.state {
-            [b'?', _] => (Cause::Uncommitted, Kept::Untracked),
-            [b'!', _] => (Cause::Ignored, Kept::Ignored),
-            _ => (Cause::Unversioned, Kept::Everything),
-        };
-        let is_output = |path: &str| {
-            let name = path::file_name(path);
-            cause != Cause::Uncommitted && rules.fits(rules.paths.rebuildable, name)
-                || cause == Cause::Ignored && rules.fits(rules.paths.ignored_output, name)
-        };
-        let is_precious = |path: &str| rules.fits(rules.paths.precious, path::file_name(path));
-        let mut above = path::ancestors(path).skip(1).take_while(|above| above.len() > top.len());
-        if above.clone().any(|folder| disk.is_cache(folder)) {
-            return Ok(());
-        }
-        // With `build/*` in `.gitignore`, the ignored entries are those inside the folder.
-        let outermost =
-            if cause == Cause::Ignored { path::parent(entry.path).map_or(0, str::len) } else { 0 };
-        let mut pending = vec![(
-            path,
-            disk.info(path)?.map(|info| info.kind),
-            above.any(|folder| folder.len() >= outermost && is_output(folder)),
-        )];
-        let limit = lost.len() + MAX_LISTED;
-        while let Some((path, kind, is_in_output)) = pending.pop().filter(|_| lost.len() < limit) {
-            let is_output = is_in_output || is_output(path);
-            match kind {
-                _ if path::file_name(path) == ".git" => {
-                    lost.push(Lost::at(Cause::Repository, path))
-                }
-                _ if rules.fits(rules.paths.caches, path::file_name(path)) => {}
-                Some(FileKind::Directory) if disk.is_cache(path) => {}
-                Some(FileKind::Directory) => {
-                    let entries = disk
-                        .entries(path)?
-                        .into_iter()
-                        .rev()
-                        .map(|(name, kind)| (disk.child(path, name), Some(kind), is_output));
-                    if is_output {
-                        // Output may be huge, so only its top is looked at.
-                        let (folders, files): (Vec<_>, Vec<_>) =
-                            entries.partition(|&(path, kind, _)| {
-                                kind == Some(FileKind::Directory) && !path.ends_with("/.git")
-                            });
-                        let stores = folders
-                            .iter()
-                            .take(MAX_PEEKS)
-                            .map(|(folder, ..)| disk.child(folder, ".git"));
-                        pending.extend(
-                            files.into_iter().chain(
-                                stores
-                                    .filter(|store| disk.exists(store))
-                                    .map(|store| (store, None, true)),
-                            ),
-                        );
-                    } else {
-                        pending.extend(entries);
-                    }
-                }
-                Some(FileKind::File) if !is_output || is_precious(path) => {
-                    let is_own =
-                        effect.named && effect.git.is_none() && disk.world.created_by_session(path);
-                    if !is_own && !self.is_saved(effect.saved, path, needed) {
-                        lost.push(Lost::at(cause, path));
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether it is worth asking git if `path` is ignored: a loose reading of the ignore files, which may only err towards yes.
-    fn may_be_ignored(&self, path: &'a str) -> bool {
+    /// Whether it is worth asking git about `path`: a loose reading of the ignore files, which may only err towards yes.
+    fn may_be_ignored_data(&self, path: &'a str) -> bool {
         let (disk, rules) = (self.disk, self.disk.rules);
         if rules.fits(rules.paths.precious, path::file_name(path)) {
             return true;
         }
         let Some(top) = disk.repository(path) else { return false };
         let names = || path::below(path, top).unwrap_or_default().split('/');
-        if names().next().is_some_and(|first| rules.fits(rules.paths.caches, first)) {
+        if names().any(|name| rules.fits(rules.paths.caches, name)) {
+            return false;
+        }
+        // What is ignored as output is no data, nor is anything in it.
+        let is_output = |name| {
+            rules.fits(rules.paths.rebuildable, name)
+                || rules.fits(rules.paths.ignored_output, name)
+        };
+        if is_output(path::file_name(path)) {
             return false;
         }
         let folders = path::ancestors(path).skip(1).take_while(|folder| folder.len() >= top.len());
         let lists = folders
             .map(|folder| disk.child(folder, ".gitignore"))
             .chain([disk.child(top, ".git/info/exclude")]);
-        lists.filter(|list| disk.exists(list)).any(|list| {
-            ignore_patterns(disk, list).any(|last| names().any(|name| glob::matches(last, name)))
-        })
+        lists
+            .filter(|list| disk.exists(list))
+            .flat_map(|list| ignore_patterns(disk, list))
+            .any(|last| names().any(|name| glob::matches(last, name) && !is_output(name)))
     }
 
     /// Whether a script is the project's own or an installed one, as opposed to something just written.
@@ -281,10 +187,16 @@ impl<'a> Scales<'_, 'a> {
     }
 }
 
+/// Of two paths that lie one within the other, the inner.
+pub(super) fn deeper<'a>(one: &'a str, other: &'a str) -> &'a str {
+    if one.len() > other.len() { one } else { other }
+}
+
 /// The last telling component of each pattern in an ignore file.
-fn ignore_patterns<'a>(disk: &Disk<'a>, list: &str) -> impl Iterator<Item = &'a str> {
-    let text = disk.spend(16).and_then(|()| disk.read(list, MAX_GIT_FILE)).unwrap_or("*");
+fn ignore_patterns<'a>(disk: &Disk<'a>, list: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let text = disk.spend(16).and_then(|()| disk.read(list, MAX_IGNORE_BYTES)).unwrap_or("*");
     let patterns = text
+        .trim_start_matches('\u{feff}')
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));

@@ -2,12 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
+use std::rc::Rc;
 
+use super::index::{Index, LISTING};
 use crate::disk::Disk;
 use crate::path;
 
 /// Past this many paths, git is asked about their folders instead.
 const MAX_PATHSPECS: usize = 64;
+const STATUS: [&str; 9] = [
+    "--literal-pathspecs",
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "--ignored=matching",
+    "--untracked-files=normal",
+    // Each submodule is asked for itself, and only where that matters.
+    "--ignore-submodules=all",
+    "--",
+];
 
 /// What git gave, or why it gave nothing.
 pub type Reply<'a, T> = Result<T, &'a str>;
@@ -20,8 +34,20 @@ pub struct Change<'a> {
 }
 
 impl Change<'_> {
+    pub const UNTRACKED: [u8; 2] = *b"??";
+    pub const MODIFIED: [u8; 2] = *b" M";
+    // The remaining states are ours, for what git's status does not show.
+    /// It is in no repository.
+    pub const UNVERSIONED: [u8; 2] = *b"--";
+    /// A folder that has taken the place of a tracked file.
+    pub const USURPING: [u8; 2] = *b"?D";
+    /// Edited, and marked `assume-unchanged`.
+    const ASSUMED: [u8; 2] = *b" H";
+    /// Edited, and marked `skip-worktree`.
+    pub const SKIPPED: [u8; 2] = *b" S";
+
     pub fn is_untracked(&self) -> bool {
-        self.state == *b"??"
+        self.state[0] == b'?'
     }
 
     pub fn is_ignored(&self) -> bool {
@@ -32,9 +58,14 @@ impl Change<'_> {
         self.state.contains(&b'U') || self.state == *b"AA"
     }
 
+    /// Neither a commit nor a stash would take its edits.
+    pub fn is_hidden(&self) -> bool {
+        matches!(self.state, Self::ASSUMED | Self::SKIPPED)
+    }
+
     /// The work tree holds content that the index does not.
     pub fn has_unstaged_content(&self) -> bool {
-        matches!(self.state[1], b'M' | b'T' | b'A') || self.is_conflict()
+        matches!(self.state[1], b'M' | b'T' | b'A') || self.is_conflict() || self.is_hidden()
     }
 
     /// The index holds content that no commit does.
@@ -54,15 +85,17 @@ struct Repository<'a> {
 
 pub struct Git<'a> {
     disk: &'a Disk<'a>,
-    /// During a rehearsal: the paths to ask about, by repository. Every answer is then empty.
+    /// During a rehearsal: the paths to ask about, by repository. Every status is then empty.
     gathered: Option<BTreeMap<&'a str, BTreeSet<&'a str>>>,
     repositories: HashMap<&'a str, Repository<'a>>,
+    indexes: HashMap<&'a str, Reply<'a, Rc<Index<'a>>>>,
     replies: BTreeMap<(&'a str, Vec<String>), Reply<'a, &'a str>>,
 }
 
 impl<'a> Git<'a> {
     pub fn new(disk: &'a Disk<'a>) -> Self {
-        Self { disk, gathered: None, repositories: HashMap::new(), replies: BTreeMap::new() }
+        let (repositories, indexes, replies) = Default::default();
+        Self { disk, gathered: None, repositories, indexes, replies }
     }
 
     pub fn rehearse(&mut self) {
@@ -73,18 +106,11 @@ impl<'a> Git<'a> {
     pub fn ask_gathered(&mut self) -> bool {
         let gathered = self.gathered.take().unwrap_or_default();
         let has_questions = !gathered.is_empty();
-        gathered
-            .into_iter()
-            .filter(|(_, paths)| !paths.is_empty())
-            .for_each(|(top, paths)| self.read_status(top, paths));
+        gathered.into_iter().for_each(|(top, paths)| self.read_status(top, paths));
         has_questions
     }
 
     pub fn ask(&mut self, top: &'a str, arguments: &[&str]) -> Reply<'a, &'a str> {
-        if let Some(gathered) = &mut self.gathered {
-            gathered.entry(top).or_default();
-            return Ok("");
-        }
         let Disk { world, arena, .. } = *self.disk;
         *self
             .replies
@@ -95,7 +121,18 @@ impl<'a> Git<'a> {
             })
     }
 
-    /// The changes at or below `path`, or the untracked or ignored folder that holds it.
+    pub fn index(&mut self, top: &'a str) -> Reply<'a, Rc<Index<'a>>> {
+        if !self.indexes.contains_key(top) {
+            let index = match Index::read(self.disk, top) {
+                Some(index) => Ok(index),
+                None => self.ask(top, &LISTING).map(Index::from_listing),
+            };
+            self.indexes.insert(top, index.map(Rc::new));
+        }
+        self.indexes[top].clone()
+    }
+
+    /// The changes at or below `path`, or the nearest untracked or ignored folder that holds it.
     pub fn status(&mut self, top: &'a str, path: &'a str) -> Reply<'a, Vec<Change<'a>>> {
         if let Some(gathered) = &mut self.gathered {
             gathered.entry(top).or_default().insert(path);
@@ -113,16 +150,22 @@ impl<'a> Git<'a> {
             return Err(failure);
         }
         let prefix = self.disk.child(path, "");
-        let above = path::ancestors(path).filter_map(|above| changes.get_key_value(above));
+        let above = path::ancestors(path).find_map(|above| changes.get_key_value(above));
         let below = changes
             .range::<str, _>((Bound::Included(prefix), Bound::Unbounded))
             .take_while(|(path, _)| path.starts_with(prefix));
         let found: Vec<_> =
-            above.chain(below).map(|(&path, &state)| Change { path, state }).collect();
+            above.into_iter().chain(below).map(|(&path, &state)| Change { path, state }).collect();
         self.disk
             .spend(found.len())
             .map(|()| found)
             .map_err(|_| "there are too many files to look at")
+    }
+
+    /// Whether the status has said that git ignores this very path.
+    pub fn is_listed_as_ignored(&self, top: &str, path: &str) -> bool {
+        let state = self.repositories.get(top).and_then(|repository| repository.changes.get(path));
+        state.is_some_and(|&state| Change { path, state }.is_ignored())
     }
 
     pub fn has_staged_removal(&self, top: &str) -> bool {
@@ -130,6 +173,7 @@ impl<'a> Git<'a> {
     }
 
     fn read_status(&mut self, top: &'a str, mut paths: BTreeSet<&'a str>) {
+        let disk = self.disk;
         while paths.len() > MAX_PATHSPECS {
             let deepest = paths.iter().map(|path| path.matches('/').count()).max().unwrap_or(0);
             let shorten = |path: &'a str| {
@@ -139,14 +183,7 @@ impl<'a> Git<'a> {
             };
             paths = paths.into_iter().map(shorten).collect();
         }
-        let mut arguments =
-            vec!["--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames"];
-        arguments.extend([
-            "--ignored=matching",
-            "--untracked-files=normal",
-            "--ignore-submodules=none",
-            "--",
-        ]);
+        let mut arguments = STATUS.to_vec();
         if !paths.contains(top) {
             arguments.extend(paths.iter().filter_map(|path| path::below(path, top)));
         }
@@ -157,48 +194,39 @@ impl<'a> Git<'a> {
         repository.failure = hidden.as_ref().err().copied();
         for line in printed.unwrap_or_default().split('\0') {
             if let (Some(&state), Some(name)) = (line.as_bytes().first_chunk(), line.get(3..)) {
+                let path = disk.child(top, name.trim_end_matches('/'));
+                let is_usurped = matches!(state, [_, b'D' | b'T']) && disk.is_directory_now(path);
                 repository.has_staged_removal |= state[0] == b'D';
-                repository.changes.insert(self.disk.child(top, name.trim_end_matches('/')), state);
+                if repository.changes.get(path) != Some(&Change::USURPING) {
+                    repository
+                        .changes
+                        .insert(path, if is_usurped { Change::USURPING } else { state });
+                }
             }
         }
-        repository.changes.extend(hidden.into_iter().flatten().map(|path| (path, *b" M")));
+        repository.changes.extend(hidden.into_iter().flatten().map(|one| (one.path, one.state)));
     }
 
-    /// Files that are marked `assume-unchanged` or `skip-worktree`, whose edits `git status` does not show.
+    /// The edits that `git status` does not look for.
     fn hidden_changes(
         &mut self,
         top: &'a str,
         paths: &BTreeSet<&'a str>,
-    ) -> Reply<'a, Vec<&'a str>> {
-        if !super::index::may_hide_changes(self.disk, top) {
-            return Ok(Vec::new());
-        }
-        let listed = self.ask(top, &["ls-files", "-z", "-v", "--stage"])?;
-        let mut marked = Vec::new();
-        for line in listed
-            .split('\0')
-            .filter(|line| line.starts_with(|tag: char| tag == 'S' || tag.is_ascii_lowercase()))
-        {
-            let Some((fields, name)) = line.split_once('\t') else { continue };
-            let file = self.disk.child(top, name);
-            if path::ancestors(file).any(|above| paths.contains(above)) && self.disk.exists(file) {
-                marked.push((file, fields.split(' ').nth(2).unwrap_or_default()));
-            }
-        }
+    ) -> Reply<'a, Vec<Change<'a>>> {
+        let (disk, index) = (self.disk, self.index(top)?);
+        let marked: Vec<_> = (index.marked.iter())
+            .map(|marked| (disk.child(top, marked.name), marked))
+            .filter(|(file, _)| path::ancestors(file).any(|above| paths.contains(above)))
+            .filter(|(file, _)| disk.exists(file))
+            .collect();
         let mut edited = Vec::new();
         for batch in marked.chunks(256) {
-            let arguments: Vec<_> = ["hash-object", "--"]
-                .into_iter()
-                .chain(batch.iter().map(|(file, _)| *file))
-                .collect();
-            let hashes = self.ask(top, &arguments)?.lines();
-            edited.extend(
-                batch
-                    .iter()
-                    .zip(hashes)
-                    .filter(|((_, staged), hash)| staged != hash)
-                    .map(|((file, _), _)| *file),
-            );
+            let mut arguments = vec!["hash-object", "--"];
+            arguments.extend(batch.iter().map(|(file, _)| file));
+            for (&(path, marked), id) in batch.iter().zip(self.ask(top, &arguments)?.lines()) {
+                let state = if marked.is_skipped { Change::SKIPPED } else { Change::ASSUMED };
+                edited.extend((marked.staged_id != id).then_some(Change { path, state }));
+            }
         }
         Ok(edited)
     }

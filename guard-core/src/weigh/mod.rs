@@ -3,15 +3,18 @@
 //! Where a path lies settles most of it. Inside the project, git is the authority
 //! on what it could bring back, and it is asked once for all paths of a repository.
 
+mod discard;
+mod earlier;
 mod files;
 mod git;
 mod history;
 mod index;
 mod summary;
+mod survey;
 
 use std::cell::{OnceCell, RefCell};
 
-use self::git::Git;
+use self::git::{Git, Reply};
 pub use self::summary::summary;
 use crate::analysis::{Effect, Extent, GitAct, Kept, Saved};
 use crate::disk::Disk;
@@ -96,47 +99,43 @@ impl<'s, 'a> Scales<'s, 'a> {
         {
             return lost;
         }
-        self.weigh_path(effect, &mut lost);
+        let mut answer = self.weigh_path(effect, &mut lost);
         if !matches!(effect.kind, EffectKind::Move | EffectKind::Drop) {
-            let saved = self.disk.arena.alloc_slice_copy(
-                &effect
-                    .saved
-                    .iter()
-                    .copied()
-                    .filter(|saved| saved.kept != Kept::Everything)
-                    .collect::<Vec<_>>(),
-            );
-            for &path in effect.arrivals {
-                let kind = if effect.git.is_some() { EffectKind::Delete } else { effect.kind };
-                self.weigh_path(
-                    &Effect {
-                        kind,
-                        path,
-                        spelled: path,
-                        saved,
-                        git: None,
-                        fresh: false,
-                        ..*effect
-                    },
-                    &mut lost,
-                );
-            }
+            answer = answer.and_then(|()| self.weigh_arrivals(effect, &mut lost));
         }
+        let unanswered = |name| Lost { cause: Cause::Unanswered, path: effect.path, name };
+        lost.extend(answer.err().map(unanswered));
         lost
     }
 
-    fn weigh_path(&self, effect: &Effect<'a>, lost: &mut Vec<Lost<'a>>) {
-        let path = effect.path;
-        let removes =
-            matches!(effect.kind, EffectKind::Delete | EffectKind::Discard | EffectKind::Drop);
-        if effect.site.remote {
-            lost.extend(
-                (removes || effect.kind == EffectKind::Empty)
-                    .then_some(Lost::at(Cause::Remote, path)),
-            );
-            return;
+    /// What has been moved to the path is weighed where it lies now.
+    fn weigh_arrivals(&self, effect: &Effect<'a>, lost: &mut Vec<Lost<'a>>) -> Reply<'a, ()> {
+        if effect.arrivals.is_empty() {
+            return Ok(());
         }
-        if !hole::is_known(path) {
+        // A move may put a file beyond the reach of a commit or a stash, and so of a reset, but not of `rm`.
+        let is_reset = matches!(effect.git, Some(GitAct::Changes { .. }));
+        let holds = |saved: &Saved<'a>| {
+            let covers =
+                saved.scope.is_whole_tree || path::is_within(effect.path, saved.scope.path);
+            is_reset && covers && saved.kept != Kept::Everything
+        };
+        let saved: Vec<_> = effect.saved.iter().copied().filter(holds).collect();
+        let saved = &*self.disk.arena.alloc_slice_copy(&saved);
+        let kind = if effect.git.is_some() { EffectKind::Delete } else { effect.kind };
+        let named = effect.named && effect.git.is_none();
+        let moved = Effect { kind, saved, named, git: None, fresh: false, ..*effect };
+        (effect.arrivals.iter())
+            .try_for_each(|&path| self.weigh_path(&Effect { path, spelled: path, ..moved }, lost))
+    }
+
+    fn weigh_path(&self, effect: &Effect<'a>, lost: &mut Vec<Lost<'a>>) -> Reply<'a, ()> {
+        let path = effect.path;
+        if effect.site.remote {
+            use EffectKind::{Delete, Discard, Drop, Empty};
+            let removes = matches!(effect.kind, Delete | Discard | Drop | Empty);
+            lost.extend(removes.then_some(Lost::at(Cause::Remote, path)));
+        } else if !hole::is_known(path) {
             // New content for a file whose name we know in part is an edit, wherever it is.
             let is_edit = effect.kind == EffectKind::Write
                 && !path::file_name(path).bytes().all(hole::is_hole);
@@ -144,18 +143,25 @@ impl<'s, 'a> Scales<'s, 'a> {
                 || effect.kind == EffectKind::Move
                 || effect.kind == EffectKind::Permissions && !effect.recursive;
             lost.extend((!is_harmless).then_some(Lost::at(Cause::Unknown, path)));
-            return;
+        } else if let Some(cause) = self.catastrophe(effect) {
+            lost.push(Lost::at(cause, path));
+        } else {
+            match (self.disk.place(path), effect.git) {
+                (_, Some(&GitAct::Worktree { is_forced })) => {
+                    self.weigh_worktree(effect, is_forced, lost)?;
+                }
+                (Place::Scratch, _) => {}
+                (Place::Project, act) => {
+                    match act {
+                        Some(act) => self.weigh_git(effect, act, lost)?,
+                        None => self.weigh_files(effect, lost)?,
+                    }
+                    self.weigh_unpacked(effect, lost)?;
+                }
+                _ => self.weigh_outside(effect, lost),
+            }
         }
-        if let Some(cause) = self.catastrophe(effect) {
-            return lost.push(Lost::at(cause, path));
-        }
-        match (self.disk.place(path), effect.git) {
-            (_, Some(GitAct::Worktree)) => self.weigh_worktree(effect, lost),
-            (Place::Scratch, _) => {}
-            (Place::Project, Some(act)) => self.weigh_git(effect, act, lost),
-            (Place::Project, None) => self.weigh_files(effect, lost),
-            _ => self.weigh_outside(effect, lost),
-        }
+        Ok(())
     }
 
     fn catastrophe(&self, effect: &Effect<'a>) -> Option<Cause> {
@@ -205,30 +211,11 @@ impl<'s, 'a> Scales<'s, 'a> {
             if !self.disk.world.created_by_session(path) {
                 return false;
             }
-            if self
-                .disk
-                .info(path)
-                .is_ok_and(|info| info.is_some_and(|info| info.kind == FileKind::Directory))
-            {
+            if self.disk.is_directory_now(path) {
                 let Ok(entries) = self.disk.entries(path) else { return false };
                 pending.extend(entries.iter().map(|(name, _)| self.disk.child(path, name)));
             }
         }
         true
-    }
-
-    /// Whether an earlier part of the command has put `path` somewhere safe, if that takes at least `needed`.
-    fn is_saved(&self, saved: &[Saved<'a>], path: &'a str, needed: Kept) -> bool {
-        let disk = self.disk;
-        saved.iter().filter(|saved| saved.kept >= needed).any(|saved| {
-            if saved.kept == Kept::Everything {
-                return path::is_within(path, saved.scope);
-            }
-            let Ok(scope) = disk.real(saved.scope, saved.is_whole_tree) else { return false };
-            // A commit does not reach into the repositories below it.
-            let is_same_repository = disk.repository(scope)
-                == path::parent(path).and_then(|folder| disk.repository(folder));
-            is_same_repository && (saved.is_whole_tree || path::is_within(path, scope))
-        })
     }
 }

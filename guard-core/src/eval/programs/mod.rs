@@ -5,12 +5,11 @@
 mod feeders;
 mod find;
 mod git;
-mod git_history;
 mod package;
 mod streams;
 mod transfer;
 
-pub(super) use self::git_history::GitState;
+pub(super) use self::git::GitState;
 use super::{Evaluator, Status};
 use crate::analysis::Invocation;
 use crate::rules::keywords::Grammar;

@@ -16,13 +16,22 @@ struct Transfer<'a> {
     clobbers: bool,
     /// It deletes what the source lacks.
     mirrors: bool,
+    /// The source is gone afterwards.
+    moves: bool,
+    /// A source that is a symlink stands for what it points at.
+    follows_source: bool,
     excluded: &'a [&'a str],
 }
 
 impl Transfer<'_> {
     fn new(grammar: Grammar) -> Self {
-        Self { grammar, clobbers: true, mirrors: false, excluded: &[] }
+        let (moves, follows_source) = (grammar == Grammar::Move, grammar == Grammar::Copy);
+        Self { grammar, clobbers: true, mirrors: false, moves, follows_source, excluded: &[] }
     }
+}
+
+fn follows_source(reading: &Reading<'_>) -> bool {
+    reading.has("dereference") || !reading.has("links")
 }
 
 impl<'a> Evaluator<'a> {
@@ -42,6 +51,7 @@ impl<'a> Evaluator<'a> {
         let spares = reading.has("keep") && !reading.has("force") || reading.has("backup");
         let transfer = Transfer {
             clobbers: !spares && (grammar != Grammar::Link || reading.has("force")),
+            follows_source: grammar == Grammar::Copy && follows_source(reading),
             ..Transfer::new(grammar)
         };
         let is_folder = (reading.has("into") || sources.len() > 1)
@@ -65,7 +75,7 @@ impl<'a> Evaluator<'a> {
             for &source in sources {
                 for from in self.ends(source) {
                     let text = if is_folder {
-                        self.disk.child(target.text, self.name_of(from))
+                        self.disk.child(target.text, self.landing(reading, from))
                     } else {
                         target.text
                     };
@@ -90,6 +100,18 @@ impl<'a> Evaluator<'a> {
 
     fn name_of(&self, source: Member<'a>) -> &'a str {
         if source.extent == Extent::Itself { path::file_name(source.text) } else { hole::ANY }
+    }
+
+    /// Where below a folder a source lands: under its name, or with `parents` under its whole path.
+    fn landing(&self, reading: &Reading<'a>, source: Member<'a>) -> &'a str {
+        if !reading.has("parents") || source.extent != Extent::Itself {
+            return self.name_of(source);
+        }
+        let is_absolute = reading.operands().iter().any(|word| word.text == source.text);
+        let typed = path::below(source.text, self.frame.cwd).filter(|_| !is_absolute);
+        let typed = typed.unwrap_or(source.text);
+        // To rsync, `/./` marks where the part that is kept starts.
+        typed.split_once("/./").map_or(typed, |(_, kept)| kept)
     }
 
     /// A copy or a rename of one file, as a library call does it.
@@ -140,6 +162,8 @@ impl<'a> Evaluator<'a> {
             clobbers: !reading.has("keep") && !reading.has("backup"),
             mirrors,
             excluded,
+            moves: reading.has("remove-source"),
+            follows_source: follows_source(reading),
             grammar: Grammar::Copy,
         };
         for target in self.ends(*destination) {
@@ -151,10 +175,11 @@ impl<'a> Evaluator<'a> {
                         && !target.text.ends_with('/')
                         && !self.disk.is_directory(target.text)
                         && !self.disk.is_directory(from.text);
-                    let text = if from.text.ends_with('/') || is_file_to_file {
+                    let fills = from.text.ends_with('/') || is_file_to_file;
+                    let text = if fills && !reading.has("parents") {
                         target.text
                     } else {
-                        self.disk.child(target.text, self.name_of(from))
+                        self.disk.child(target.text, self.landing(reading, from))
                     };
                     self.place(transfer, from, Member { text, ..target });
                 }
@@ -190,7 +215,7 @@ impl<'a> Evaluator<'a> {
         let disk = self.disk;
         let is_copy = transfer.grammar == Grammar::Copy;
         let source = (transfer.grammar != Grammar::Link)
-            .then(|| disk.real(from.text, is_copy).ok())
+            .then(|| disk.real(from.text, transfer.follows_source).ok())
             .flatten();
         let mut pending = vec![(source, to.text)];
         while let Some((source, typed)) = pending.pop() {
@@ -283,7 +308,7 @@ impl<'a> Evaluator<'a> {
             Some(content) => self.writing(content, false),
             None => Touch { recursive: is_folder, ..Touch::new(EffectKind::Replace) },
         };
-        let moves = transfer.grammar == Grammar::Move;
+        let moves = transfer.moves;
         let carried = if moves && is_known { disk.arrivals(source)? } else { Vec::new() };
         self.touch_path(
             Touch {
@@ -294,7 +319,11 @@ impl<'a> Evaluator<'a> {
             to,
         );
 
-        let is_sure = to.named && (transfer.clobbers || !is_taken);
+        let can_land = path::parent(target).is_some_and(|folder| disk.is_directory(folder))
+            && !path::is_within(target, source)
+            && (is_folder || !to.text.ends_with('/'))
+            && (!is_taken || !is_folder && !disk.is_directory(target));
+        let is_sure = to.named && can_land && (transfer.clobbers || !is_taken);
         let region =
             if is_sure { self.region } else { self.arena.alloc(std::cell::Cell::new(false)) };
         match origin {
@@ -314,7 +343,7 @@ impl<'a> Evaluator<'a> {
                 region,
             );
         }
-        if moves && is_known && source != target && !(is_folder && is_taken) {
+        if transfer.grammar == Grammar::Move && is_known && source != target {
             disk.record(source, Change::MovedAway, region);
         }
         Ok(())
