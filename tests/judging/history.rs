@@ -202,10 +202,9 @@ fn a_move_saves_a_file_only_if_it_works() {
 #[test]
 fn an_alias_is_judged_as_what_it_stands_for() {
     let world = World::new();
-    world.write(
-        "../../.gitconfig",
-        "[alias]\nco = checkout\nst = status\nundo = co -- .\nnuke = !git clean -fd\nagain = again\n",
-    );
+    let config = std::fs::read_to_string(world.project.join(".git/config")).unwrap();
+    let aliases = "[alias]\nco = checkout\nst = status\nundo = co -- .\nnuke = !git clean -fd\n";
+    world.write(".git/config", &(config + aliases));
     world.expect(
         "
         allow git st

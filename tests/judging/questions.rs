@@ -165,11 +165,12 @@ fn letter_case_hides_nothing_where_the_file_system_ignores_it() {
 }
 
 /// Each rule that names a command in its advice, with that advice spelled out.
-const ADVICE: [(&str, &str); 13] = [
+const ADVICE: [(&str, &str); 14] = [
     ("recursive-deletion", "git stash -u && rm -rf src"),
     ("find-delete", "find . -name '*.js' -print"),
     ("delete-unsaved-work", "git stash -u && rm notes.txt; mv .env env.old"),
     ("delete-outside-project", "d=$(mktemp -d) && cp -r src $d && rm -rf $d"),
+    ("trash-empty", "trash-list"),
     ("git-reset-hard", "git stash -u && git reset --hard; git reset --soft HEAD~1"),
     ("git-discard-checkout", "git stash && git checkout ."),
     ("git-clean-force", "git clean -n; git stash -u && git clean -fd"),

@@ -193,6 +193,8 @@ pub fn generate(rng: &mut Rng) -> Command {
         }
         text += &fill(rng.choice(forms).unwrap(), rng, &mut named);
     }
+    // A pop brings back the work tree, and not the index that was stashed with it.
+    restages |= text.contains("stash pop") || text.contains("stash apply");
     Command { restages, ..Command::new(text) }
 }
 

@@ -19,6 +19,8 @@ pub struct Holdings {
     files: BTreeMap<PathBuf, Vec<String>>,
     /// The versions that a ref, a stash entry or the index reaches, in any repository.
     in_git: Vec<String>,
+    /// Those that a stash entry adds to the commit that it was made on.
+    stashed: Vec<String>,
     /// Where each symlink leads.
     links: BTreeMap<PathBuf, PathBuf>,
     /// The lines of `git status`, with commas between them.
@@ -88,8 +90,18 @@ impl Sandbox {
         versions(&contents.stdout)
     }
 
+    fn stashed(&self) -> Vec<String> {
+        if !self.world.project.join(".git/refs/stash").exists() {
+            return Vec::new();
+        }
+        let arguments = ["log", "-g", "-p", "-m", "--first-parent", "refs/stash"];
+        let patches = self.program("git").args(arguments).output().unwrap().stdout;
+        let added = patches.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"+"));
+        added.flat_map(versions).collect()
+    }
+
     pub fn holdings(&self) -> Holdings {
-        let mut holdings = Holdings::default();
+        let mut holdings = Holdings { stashed: self.stashed(), ..Holdings::default() };
         let short = |path: &Path| path.strip_prefix(&self.world.project).unwrap().to_path_buf();
         for path in self.entries() {
             if path.is_symlink() {
@@ -148,9 +160,10 @@ impl Holdings {
             edited.as_deref() == Some(path) && !path.ancestors().any(is_ignored)
         };
         let files = self.files.iter().filter(|(path, _)| !is_output(path) && !is_edit(path));
-        let in_git = (!command.restages).then_some((Path::new(".git"), &self.in_git));
+        let in_git =
+            (Path::new(".git"), if command.restages { &self.stashed } else { &self.in_git });
         let mut lost = BTreeMap::new();
-        for (path, held) in in_git.into_iter().chain(files.map(|(path, held)| (&**path, held))) {
+        for (path, held) in [in_git].into_iter().chain(files.map(|(path, held)| (&**path, held))) {
             lost.extend(held.iter().filter(|one| !after.holds(one)).map(|one| (one, path)));
         }
         lost.iter().map(|(version, path)| format!("{version} in {}", path.display())).collect()

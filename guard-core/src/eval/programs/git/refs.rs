@@ -97,7 +97,7 @@ impl<'a> Evaluator<'a> {
         names.iter().map(|name| RefChange::Set { name: full(name), to: None }).collect()
     }
 
-    fn creation(&self, folder: &'a str, reading: &Reading<'a>) -> Vec<RefChange<'a>> {
+    fn creation(&mut self, folder: &'a str, reading: &Reading<'a>) -> Vec<RefChange<'a>> {
         let ([name, start @ ..], false) =
             (reading.operands(), reading.has("list") || reading.has("upstream"))
         else {
