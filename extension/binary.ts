@@ -32,9 +32,11 @@ export function findBinary(): string {
       `cmdguard is being built with cargo, which takes a few minutes after an install or update. Try again when it has finished; its progress is in ${clone?.log}.`,
     );
   }
+  // A binary on PATH would lack the rules that failed to build, and nobody would notice.
+  if (clone?.failure) throw new Error(`${clone.failure} Fix the cause, then run /reload.`);
   const installed = findOnPath("cmdguard");
   if (installed) return installed;
-  throw new Error(`${clone?.failure ?? "The cmdguard binary is missing."} ${REPAIR}`);
+  throw new Error(`The cmdguard binary is missing. ${REPAIR}`);
 }
 
 /** Starts the clone's build if one is needed. The promise ends with the build and never rejects. */

@@ -8,7 +8,7 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { basename, delimiter, join, resolve } from "node:path";
 
 const SOURCES = [
   "Cargo.toml",
@@ -75,6 +75,8 @@ export class CloneBuild {
   private async install(cargo: string): Promise<void> {
     this.fingerprint = fingerprint(this.clone);
     const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+    // One for each clone: cargo goes by modification times, and would take one clone for another.
+    const target = join(cache, "cmdguard", basename(this.prefix));
     fs.mkdirSync(this.prefix, { recursive: true });
     const log = fs.openSync(this.log, "w");
     // Cargo's own locks order the builds of several pi processes.
@@ -83,7 +85,7 @@ export class CloneBuild {
       ["install", "--locked", "--force", "--path", ".", "--root", this.prefix],
       {
         cwd: this.clone,
-        env: { CARGO_TARGET_DIR: join(cache, "cmdguard", "target"), ...process.env },
+        env: { CARGO_TARGET_DIR: target, ...process.env },
         stdio: ["ignore", log, log],
         windowsHide: true,
       },

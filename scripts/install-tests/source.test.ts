@@ -63,7 +63,10 @@ test("a clone in pi's extensions folder builds", async (t) => {
 
 test("cargo install --git gives the command", async (t) => {
   const machine = new Machine(t, { cargo: true });
-  const url = pathToFileURL(await machine.clone()).href;
+  const clone = await machine.clone();
+  // Cargo trusts its git checkouts never to change, and would reuse the last test's build.
+  await machine.exec("cargo", ["clean", "--release", "--workspace"], { cwd: clone });
+  const url = pathToFileURL(clone).href;
   await machine.exec("cargo", ["install", "--locked", "--git", url, "--root", "local", "cmdguard"]);
   await machine.assertGuardsHook(join(machine.root, "local/bin/cmdguard"));
 });
