@@ -75,6 +75,7 @@ fn refs_are_followed_through_the_command() {
         ask   git merge --squash side && git branch -D side
         allow git commit -am x && git branch -D merged
         allow git commit -am x && git tag -d v1
+        allow git commit -am x; git branch -M main
         ask   git checkout merged && git commit -am x && git checkout main && git branch -D merged
         allow git switch -c t && git commit -am x && git switch main && git merge t && git branch -D t
         allow git clone ../other copy && cd copy && git reset --hard HEAD~1
@@ -187,12 +188,17 @@ fn a_move_saves_a_file_only_if_it_works() {
         allow mv notes.txt docs/ && rm -f notes.txt
         ask   mv notes.txt missing/notes.txt; rm notes.txt
         ask   mv notes.txt missing/ || rm notes.txt
+        ask   make && mv notes.txt docs/ || rm notes.txt
+        ask   make && git stash || git reset --hard
+        allow make && git stash || exit; git reset --hard
         ask   mv src README.md; rm -rf src
         ask   git mv notes.txt docs/; rm notes.txt
         ask   mv src/main.js old.js && git stash && rm old.js
         ask   mv notes.txt build/ && git stash -u && rm -rf build
         allow mv notes.txt docs/ && git add -A && git commit -m x && git reset --hard
         ask   rsync -a --remove-source-files notes.txt build/ && rm -rf build
+        allow rsync -a --delete --exclude /main.js docs/ src/
+        ask   rsync -a --delete --exclude /main.js --exclude .git --exclude .env --exclude '*.txt' ../other/ .
         ask   cd ../other && cp --parents src/main.js ../app
         ask   cd ../other && rsync -R src/main.js ../app
         ",

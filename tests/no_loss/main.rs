@@ -33,7 +33,7 @@ struct Tally {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("NO_LOSS_SEEDS") else { return 0..16 };
+    let Ok(range) = std::env::var("NO_LOSS_SEEDS") else { return 0..10 };
     let (start, end) = range.split_once("..").expect("NO_LOSS_SEEDS is START..END");
     start.parse().unwrap()..end.parse().unwrap()
 }

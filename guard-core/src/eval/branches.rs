@@ -23,6 +23,12 @@ impl<'a> Evaluator<'a> {
         self.outer_regions.len() - 1
     }
 
+    /// Says for the time being whether the stretches since `opened` have run, and leaves them open.
+    pub(super) fn hold_regions(&self, opened: usize, has_run: bool) {
+        let inner = self.outer_regions.iter().skip(opened + 1);
+        inner.chain([&self.region]).for_each(|region| region.set(has_run));
+    }
+
     pub(super) fn close_region(&mut self, opened: usize) {
         for outer in self.outer_regions.drain(opened..).rev() {
             std::mem::replace(&mut self.region, outer).set(false);

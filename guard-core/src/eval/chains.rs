@@ -131,12 +131,16 @@ impl<'a> Evaluator<'a> {
             self.exit = doubt.exit;
         }
         let (failed_in, jumps) = (self.detoured(stops), self.jumps.len());
+        // What the chain has saved or moved away may be just what has failed.
+        let opened = doubt.as_ref().map(|doubt| doubt.region);
+        opened.inspect(|&opened| self.hold_regions(opened, false));
         let ending = self.attempt(|evaluator| {
             failed_in.inspect(|&place| evaluator.frame.go_to(place));
             doubt.as_ref().inspect(|doubt| evaluator.may_have_stopped(doubt));
             evaluator.print(partial);
             evaluator.link(pipeline)
         });
+        opened.inspect(|&opened| self.hold_regions(opened, true));
         // After `a && b || exit`, both have run.
         if let Some(doubt) = doubt.filter(|_| ending.exit == Exit::None) {
             self.close_region(doubt.region);

@@ -129,7 +129,10 @@ impl<'a> Scales<'_, 'a> {
         lost: &mut Vec<Lost<'a>>,
     ) -> Reply<'a, ()> {
         for &change in untracked {
-            let adds = |how| matches!(how, Exposure::Added { is_forced } if is_forced || change.is_untracked());
+            let adds = |how| match how {
+                Exposure::Added { is_forced } => is_forced || change.is_untracked(),
+                _ => false,
+            };
             if effect.exposed.iter().any(|exposed| adds(exposed.how)) {
                 let mut found = Vec::new();
                 self.survey(effect, change, deeper(change.path, effect.path), top, &mut found)?;

@@ -250,12 +250,12 @@ impl<'a> Evaluator<'a> {
                 }
                 continue;
             };
-            let is_kept = |name: &str| {
-                !transfer
-                    .excluded
-                    .iter()
-                    .any(|pattern| glob::matches(pattern.trim_start_matches('/'), name))
+            // A leading slash ties a pattern to the top of the transfer.
+            let excludes = |pattern: &str, name: &str| match pattern.strip_prefix('/') {
+                Some(pattern) => typed == to.text && glob::matches(pattern, name),
+                None => glob::matches(pattern, name),
             };
+            let is_kept = |name: &str| !transfer.excluded.iter().any(|one| excludes(one, name));
             let names: Vec<_> = disk.list(folder)?.into_iter().map(|(name, _)| name).collect();
             pending.extend(
                 names
