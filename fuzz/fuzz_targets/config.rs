@@ -23,7 +23,8 @@ const USER_LAYER: &str = r#"{
 /// They are judged, never run.
 static COMMANDS: LazyLock<[String; 7]> = LazyLock::new(|| {
     let long = format!("rm -rf / # {}", "a".repeat(200));
-    ["mine", "make", "sudo ls", "git push -f", "rm -rf /srv/data", "cmdguard trust", &long].map(String::from)
+    ["mine", "make", "sudo ls", "git push -f", "rm -rf /srv/data", "cmdguard trust", &long]
+        .map(String::from)
 });
 
 struct Scratch {
@@ -40,7 +41,8 @@ static SCRATCH: LazyLock<Scratch> = LazyLock::new(|| {
     // SAFETY: no other thread reads the environment.
     unsafe {
         std::env::set_var("HOME", &home);
-        for name in ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "PI_CODING_AGENT_DIR", "PI_GUARD_CONFIG"] {
+        for name in ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "PI_CODING_AGENT_DIR", "PI_GUARD_CONFIG"]
+        {
             std::env::remove_var(name);
         }
     }
@@ -67,7 +69,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     assert!(!guard.status().contains(|next: char| next != '\n' && next.is_control()));
     let settings = &guard.settings;
-    assert!(settings.enabled && settings.headless == Headless::Deny && settings.subagents == Subagents::Guard);
+    assert!(
+        settings.enabled
+            && settings.headless == Headless::Deny
+            && settings.subagents == Subagents::Guard
+    );
     for (at, decision) in decisions(&guard, project).into_iter().enumerate() {
         assert!(decision >= baseline[at], "{}", COMMANDS[at]);
     }
