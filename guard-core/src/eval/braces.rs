@@ -23,6 +23,9 @@ impl<'a> Evaluator<'a> {
                 continue;
             };
             for piece in text.split_inclusive(['{', ',', '}']) {
+                if !self.spend_steps(1) {
+                    return Vec::new();
+                }
                 let (plain, mark) = piece.split_at(piece.trim_end_matches(['{', ',', '}']).len());
                 tokens.extend(
                     [plain, mark].into_iter().filter(|text| !text.is_empty()).map(Part::Bare),

@@ -10,8 +10,8 @@ use crate::{hole, path};
 
 /// `popd` past this many directories goes to an unknown one.
 const MAX_PUSHED: usize = 16;
-/// No system call takes a longer path.
-const MAX_PATH: usize = 4096;
+/// A longer working directory is unknown, or a run of `cd`s would copy an ever longer path.
+const MAX_PATH: usize = 1024;
 
 /// Where the shell is, and where `cd -` and `popd` would take it.
 #[derive(Clone, Copy, PartialEq, Eq)]

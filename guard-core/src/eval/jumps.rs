@@ -113,8 +113,9 @@ impl<'a> Evaluator<'a> {
             return Ending { output, ..self.unchanged() };
         }
         self.settle_directory();
-        self.spend_steps((self.variables.trail.len() - landing.mark) / 8);
-        Ending { output, exit: Exit::None, ..self.ending_since(landing.mark) }
+        let ending = self.ending_since(landing.mark);
+        self.spend_steps(ending.changes.len() + (self.variables.trail.len() - landing.mark) / 16);
+        Ending { output, exit: Exit::None, ..ending }
     }
 
     fn jump_to(&mut self, landing: usize) {

@@ -101,17 +101,15 @@ impl<'a> Evaluator<'a> {
             return (&[hole::ANY], false);
         }
         let delimiter = options.delimiter.unwrap_or('\n');
-        if hole::is_known(self.stdin) && self.spend_bytes(self.stdin.len()) {
-            return (self.keep(self.stdin.split_terminator(delimiter)), true);
-        }
         let inputs = self.disk.choices.alternatives(self.stdin);
-        if inputs.iter().all(|input| hole::is_known(input))
-            && self.spend_bytes(inputs.iter().map(|input| input.len()).sum())
+        let lines = || inputs.iter().flat_map(|input| input.split_terminator(delimiter));
+        if !self.spend_bytes(inputs.iter().map(|input| input.len()).sum())
+            || !self.spend_steps(lines().count())
         {
-            return (
-                self.keep(inputs.iter().flat_map(|input| input.split_terminator(delimiter))),
-                false,
-            );
+            return (&[hole::ANY], false);
+        }
+        if inputs.iter().all(|input| hole::is_known(input)) {
+            return (self.keep(lines()), inputs.len() == 1);
         }
         // What a search prints stands as one line, whatever ends its names.
         let is_search =
