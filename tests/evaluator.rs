@@ -97,6 +97,7 @@ fn variables_keep_what_bash_keeps() {
         ask   f() { local D; rm -rf "$D"; }; D=src f
         ask   f() { local D=src; local D; rm -rf "$D"; }; f
         ask   test -f x && HOME=/tmp/h; rm -rf ~/Documents
+        ask   D=build; f() { export D; }; D=src f; rm -rf $D
         ask   f='#src'; rm -rf "${f/\#/}"
         "#,
     );
@@ -109,6 +110,7 @@ fn text_is_printed_and_read_as_bash_does_it() {
         ask   echo -e '\0162m -rf src' | sh
         ask   rm -rf "$(echo -e 'src\c/none')"
         ask   rm -rf "$(echo src; test -f x && echo)"
+        ask   rm -f "$(echo notes.txt; make)"
         ask   read d <<< 's\rc'; rm -rf "$d"
         allow read -r d <<< 's\rc'; rm -rf "$d"
         ask   IFS=, read -r a b <<< 'build,src,'; rm -rf "$b"

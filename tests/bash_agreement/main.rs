@@ -132,7 +132,12 @@ fn shown(run: &Run) -> String {
 }
 
 fn covers(run: &Run, call: &[String]) -> bool {
-    words_cover(&run.words, &call[1..]) && run.directories.iter().any(|one| fits(one, &call[0]))
+    // In a directory that is not known, nobody can say what a glob matches.
+    let is_glob = |word: &Argument| word.values.iter().any(|value| value.contains(['*', '?', '[']));
+    let is_open = |directory: &String| !hole::is_known(directory) && run.words.iter().any(is_glob);
+    let is_same_call = words_cover(&run.words[..run.words.len().min(2)], &call[1..3]);
+    let mut directories = run.directories.iter().filter(|one| fits(one, &call[0]));
+    directories.any(|one| is_same_call && is_open(one) || words_cover(&run.words, &call[1..]))
 }
 
 fn words_cover(seen: &[Argument], words: &[String]) -> bool {

@@ -151,7 +151,7 @@ const COMPOUND: &[&str] = &[
     "for ((i№ = 0; i№ < 2; i№++)); do ‹simple›; done", "while [ $# -gt 0 ]; do note № \"$1\"; shift; done",
     "case ‹quoted› in ‹pattern›) ‹action›;; ‹pattern›|b) ‹action›;; esac",
     "case $‹var› in ‹pattern›) ‹action›;& b) ‹action›;;& *) ‹action›;; esac", "( ‹list› )", "{ ‹list›; }",
-    "‹simple› | ‹note›", "{ ‹simple› & wait; }", ": \"$(‹list›)\"",
+    "‹simple› | ‹note›", "{ ‹simple› & wait; }", ": \"$( ‹list› )\"",
     "{ ‹print›; echo; } | while read -r ‹var›; do ‹note›; ‹simple›; done",
 ];
 

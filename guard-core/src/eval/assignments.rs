@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::Evaluator;
-use super::variables::{Key, Slot, Value, Values};
+use super::variables::{Hidden, Key, Slot, Value, Values};
 use crate::analysis::Word;
 use crate::shell::ast::{self, Assignment, Part};
 use crate::{hole, text};
@@ -213,6 +213,7 @@ impl<'a> Evaluator<'a> {
             if let Some(slot) = self.variables.slot(key).filter(|_| exports || builtin == "export")
             {
                 self.variables.put(key, Some(Slot { exported: exports, ..slot }));
+                self.let_outlast(key);
             }
         }
     }
@@ -220,16 +221,28 @@ impl<'a> Evaluator<'a> {
     fn make_local(&mut self, name: &'a str) {
         let key = Key::Variable(name);
         // A plain `local x` keeps the value after `x=a f`, or if `x` is local already.
-        let given = self.variables.slot(key).filter(|_| {
-            self.spend_steps(self.variables.hidden.len() / 16)
-                && self.variables.hidden.iter().any(|hidden| hidden.0 == key)
-        });
-        self.variables.hide(name);
+        let kept = self.find_hidden(key, |_| true).and(self.variables.slot(key));
+        self.variables.hide(name, true);
         self.define(key, Value::Unset, false);
-        if given.is_some() {
-            let (either, _) = self.either_slot(key, given, self.variables.slot(key));
+        if kept.is_some() {
+            let (either, _) = self.either_slot(key, kept, self.variables.slot(key));
             self.variables.put(key, either);
         }
+    }
+
+    /// After `x=a f`, an `export x` in `f` makes its value outlast the call.
+    fn let_outlast(&mut self, key: Key<'a>) {
+        if let Some(at) = self.find_hidden(key, |hidden| !hidden.by_local) {
+            let before = self.variables.hidden[at].slot;
+            let anything = before.map(|slot| Slot { value: Value::Text(hole::ANY), ..slot });
+            self.variables.hidden[at].slot = self.either_slot(key, before, anything).0;
+        }
+    }
+
+    fn find_hidden(&mut self, key: Key<'a>, fits: fn(&Hidden<'a>) -> bool) -> Option<usize> {
+        self.variables.slot(key)?;
+        self.spend_steps(self.variables.hidden.len() / 16);
+        self.variables.hidden.iter().position(|hidden| hidden.key == key && fits(hidden))
     }
 
     pub(super) fn unset(&mut self, name: &'a str) {

@@ -52,7 +52,8 @@ impl<'a> Evaluator<'a> {
                 self.give_up("It nests or recurses more than 64 levels deep.")
             }
             Some(ParseError::TooLarge) => {
-                self.give_up("It has more than 2,000,000 commands and words.")
+                let cause = format!("It has more than {} commands and words.", shell::MAX_ITEMS);
+                self.give_up(self.arena.alloc_str(&cause))
             }
             Some(ParseError::Syntax { problem, offset }) => {
                 let line =

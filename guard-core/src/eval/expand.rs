@@ -217,6 +217,15 @@ impl<'a> Evaluator<'a> {
     /// Drops the final newlines, which may lie in a choice or before one that is empty.
     fn without_newlines(&mut self, output: &'a str, budget: &mut usize) -> &'a str {
         let trimmed = output.trim_end_matches('\n');
+        // What is unknown may be nothing, and then the newline before it goes too.
+        if trimmed.ends_with(hole::ANY)
+            && trimmed.trim_end_matches(hole::ANY).ends_with(['\n', hole::CHOICE_END])
+        {
+            let known =
+                trimmed.trim_end_matches(|last| last == '\n' || hole::ANY.starts_with(last));
+            let known = self.without_newlines(known, budget);
+            return self.concat(&[known, hole::ANY]);
+        }
         let choices = &self.disk.choices;
         let Some(last) =
             trimmed.rfind(hole::CHOICE_START).filter(|_| trimmed.ends_with(hole::CHOICE_END))
@@ -226,7 +235,8 @@ impl<'a> Evaluator<'a> {
         let (before, marker) = trimmed.split_at(last);
         let Some(Choice::OneOf(all)) = choices.only(marker) else { return trimmed };
         let is_open = |one: &&str| {
-            one.is_empty() && !before.is_empty() || one.ends_with(['\n', hole::CHOICE_END])
+            let known = one.trim_end_matches(hole::ANY);
+            known.is_empty() && !before.is_empty() || known.ends_with(['\n', hole::CHOICE_END])
         };
         if !all.iter().any(is_open) {
             return trimmed;

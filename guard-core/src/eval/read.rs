@@ -115,7 +115,10 @@ impl<'a> Evaluator<'a> {
         let is_search =
             self.disk.choices.cuts(self.stdin).any(|cut| !matches!(cut.choice, Choice::OneOf(_)));
         let is_end = |next| next == delimiter || is_search && matches!(next, '\n' | '\0');
-        (self.items(self.stdin, is_end), false)
+        let items = self.items(self.stdin, is_end);
+        // Unknown output before a line may be whole lines of its own.
+        let unknown = items.iter().any(|item| item.starts_with(hole::ANY)).then_some(hole::ANY);
+        (self.keep(items.iter().copied().chain(unknown)), false)
     }
 }
 

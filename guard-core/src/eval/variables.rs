@@ -79,13 +79,20 @@ pub(super) struct Slot<'a> {
     pub level: u32,
 }
 
+/// What a local, or an assignment before a command, hides until its scope ends.
+#[derive(Clone, Copy)]
+pub(super) struct Hidden<'a> {
+    pub key: Key<'a>,
+    pub slot: Option<Slot<'a>>,
+    pub by_local: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Variables<'a> {
     slots: HashMap<Key<'a>, Slot<'a>>,
     /// Each change, with the slot as it was before.
     pub trail: Vec<(Key<'a>, Option<Slot<'a>>)>,
-    /// What the locals of the running functions hide.
-    pub hidden: Vec<(Key<'a>, Option<Slot<'a>>)>,
+    pub hidden: Vec<Hidden<'a>>,
     pub level: u32,
     /// Shells below this level are on another machine, whose environment does not come along.
     pub first_visible_level: u32,
@@ -122,15 +129,16 @@ impl<'a> Variables<'a> {
     }
 
     /// Hides a variable until [`Self::end_scope`].
-    pub fn hide(&mut self, name: &'a str) {
-        self.hidden.push((Key::Variable(name), self.slot(Key::Variable(name))));
+    pub fn hide(&mut self, name: &'a str, by_local: bool) {
+        let key = Key::Variable(name);
+        self.hidden.push(Hidden { key, slot: self.slot(key), by_local });
     }
 
     pub fn end_scope(&mut self, mark: usize) {
         while self.hidden.len() > mark
-            && let Some((key, old)) = self.hidden.pop()
+            && let Some(hidden) = self.hidden.pop()
         {
-            self.put(key, old);
+            self.put(hidden.key, hidden.slot);
         }
     }
 
@@ -229,7 +237,7 @@ impl<'a> Evaluator<'a> {
 
     /// Puts a variable in the environment of one command, until the scope ends.
     pub(super) fn set_for_command(&mut self, name: &'a str, value: &'a str) {
-        self.variables.hide(name);
+        self.variables.hide(name, false);
         self.define(Key::Variable(name), Value::Text(value), true);
     }
 

@@ -35,7 +35,7 @@ use sequence::Sequence;
 pub const MAX_DEPTH: u32 = 64;
 
 /// The most commands and words that are read, which bounds the tree's size. Each quote and expansion counts as a word.
-pub const MAX_ITEMS: u32 = 2_000_000;
+pub const MAX_ITEMS: u32 = 1_200_000;
 
 /// Why a text is not a script that we can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
