@@ -52,6 +52,7 @@ fn a_loop_is_followed_until_nothing_new_comes_of_it() {
         r#"
         ask   a=dist b=dist c=dist d=dist; while test -f x; do rm -rf $a; a=$b b=$c c=$d d=src; done
         ask   a=dist; while b=$a; test -f x; do a=src b=dist; done; rm -rf $b
+        allow for a in -{a..z}; do test -f x && b=$a; done; for c in $U -{a..z}; do l="$c $l"; done; echo $b $c $l $l
         ask   rm -rf $(D=build; while test -f x; do echo $D; D=src; done)
         ask   if test -f x; then L='build src'; else L=dist; fi; for d in $L; do rm -rf "$d"; done
         allow if test -f x; then L='build target'; else L=dist; fi; for d in $L; do rm -rf "$d"; done

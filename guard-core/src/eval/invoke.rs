@@ -94,11 +94,13 @@ impl<'a> Evaluator<'a> {
         run: fn(&mut Self, &'a [Word<'a>]) -> Status,
     ) -> Status {
         let choices = &self.disk.choices;
+        // An option can change all that a program does, but these only print or compare it.
+        let heeds_options = || !matches!(words[0].text, "echo" | "printf" | "test" | "[" | ":");
         let few = |word: &Word<'a>| {
             choices.cuts(word.text).find_map(|cut| match cut.choice {
                 Choice::OneOf(all)
                     if all.len() * so_far <= MAX_COMBINATIONS
-                        || all.iter().any(|one| one.starts_with('-')) =>
+                        || heeds_options() && all.iter().any(|one| one.starts_with('-')) =>
                 {
                     Some((cut.marker, all))
                 }
