@@ -78,6 +78,7 @@ fn refs_are_followed_through_the_command() {
         allow git commit -am x; git branch -M main
         ask   git checkout merged && git commit -am x && git checkout main && git branch -D merged
         allow git switch -c t && git commit -am x && git switch main && git merge t && git branch -D t
+        allow git -C ../other checkout HEAD~1 && git -C ../other checkout main
         allow git clone ../other copy && cd copy && git reset --hard HEAD~1
         ",
     );
@@ -182,25 +183,11 @@ fn without_its_ignore_file_ignored_data_is_merely_untracked() {
 }
 
 #[test]
-fn a_move_saves_a_file_only_if_it_works() {
+fn listing_only_deleted_files_names_nothing_to_lose() {
     World::new().expect(
         "
-        allow mv notes.txt docs/ && rm -f notes.txt
-        ask   mv notes.txt missing/notes.txt; rm notes.txt
-        ask   mv notes.txt missing/ || rm notes.txt
-        ask   make && mv notes.txt docs/ || rm notes.txt
-        ask   make && git stash || git reset --hard
-        allow make && git stash || exit; git reset --hard
-        ask   mv src README.md; rm -rf src
-        ask   git mv notes.txt docs/; rm notes.txt
-        ask   mv src/main.js old.js && git stash && rm old.js
-        ask   mv notes.txt build/ && git stash -u && rm -rf build
-        allow mv notes.txt docs/ && git add -A && git commit -m x && git reset --hard
-        ask   rsync -a --remove-source-files notes.txt build/ && rm -rf build
-        allow rsync -a --delete --exclude /main.js docs/ src/
-        ask   rsync -a --delete --exclude /main.js --exclude .git --exclude .env --exclude '*.txt' ../other/ .
-        ask   cd ../other && cp --parents src/main.js ../app
-        ask   cd ../other && rsync -R src/main.js ../app
+        allow git ls-files -d | xargs git checkout --
+        ask   git ls-files -dm | xargs git checkout --
         ",
     );
 }

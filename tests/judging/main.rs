@@ -12,3 +12,4 @@ mod questions;
 mod repositories;
 mod shell;
 mod tools;
+mod transfers;

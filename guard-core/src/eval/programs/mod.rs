@@ -6,6 +6,7 @@ mod feeders;
 mod find;
 mod git;
 mod package;
+mod placing;
 mod streams;
 mod transfer;
 

@@ -1,34 +1,14 @@
-//! `cp`, `mv`, `ln`, `install` and `rsync`: which paths each source lands on, and what it replaces there.
+//! `cp`, `mv`, `ln`, `install` and `rsync`: which paths each source lands on.
 
+use super::placing::Transfer;
 use crate::analysis::{Extent, Word};
-use crate::disk::{Answer, Change, Member, Walk};
+use crate::disk::{Member, Walk};
 use crate::eval::Evaluator;
 use crate::eval::effects::{Touch, remote_path};
 use crate::options::Reading;
-use crate::rules::keywords::{EffectKind, Grammar, Place};
+use crate::rules::keywords::{EffectKind, Grammar};
 use crate::world::FileKind;
-use crate::{glob, hole, path};
-
-#[derive(Clone, Copy)]
-struct Transfer<'a> {
-    grammar: Grammar,
-    /// It replaces what is already there.
-    clobbers: bool,
-    /// It deletes what the source lacks.
-    mirrors: bool,
-    /// The source is gone afterwards.
-    moves: bool,
-    /// A source that is a symlink stands for what it points at.
-    follows_source: bool,
-    excluded: &'a [&'a str],
-}
-
-impl Transfer<'_> {
-    fn new(grammar: Grammar) -> Self {
-        let (moves, follows_source) = (grammar == Grammar::Move, grammar == Grammar::Copy);
-        Self { grammar, clobbers: true, mirrors: false, moves, follows_source, excluded: &[] }
-    }
-}
+use crate::{glob, hole, path, text};
 
 fn follows_source(reading: &Reading<'_>) -> bool {
     reading.has("dereference") || !reading.has("links")
@@ -74,17 +54,13 @@ impl<'a> Evaluator<'a> {
             });
             for &source in sources {
                 for from in self.ends(source) {
-                    let text = if is_folder {
-                        self.disk.child(target.text, self.landing(reading, from))
-                    } else {
-                        target.text
-                    };
+                    let name = is_folder.then(|| self.landing(reading, from));
                     let from = if is_relative_link && source.glob.is_none() {
                         Member::named(source.text)
                     } else {
                         from
                     };
-                    self.place(transfer, from, Member { text, ..target });
+                    self.place(transfer, from, target, name);
                 }
             }
         }
@@ -99,7 +75,15 @@ impl<'a> Evaluator<'a> {
     }
 
     fn name_of(&self, source: Member<'a>) -> &'a str {
-        if source.extent == Extent::Itself { path::file_name(source.text) } else { hole::ANY }
+        match path::file_name(source.text) {
+            _ if source.extent != Extent::Itself => hole::ANY,
+            // A glob in a folder that we cannot see has not been matched.
+            name if !hole::is_known(source.text) && glob::has_wildcard(name) => {
+                let open = name.rsplit(['*', '?', ']', ')']).next().unwrap_or_default();
+                text::concat(&[hole::ANY, open], self.arena)
+            }
+            name => name,
+        }
     }
 
     /// Where below a folder a source lands: under its name, or with `parents` under its whole path.
@@ -125,13 +109,8 @@ impl<'a> Evaluator<'a> {
             let is_folder = !self.site.remote
                 && self.disk.is_directory(to.text)
                 && (moves || !self.disk.is_directory(from.text));
-            let text =
-                if is_folder { self.disk.child(to.text, self.name_of(from)) } else { to.text };
-            self.place(
-                Transfer::new(if moves { Grammar::Move } else { Grammar::Copy }),
-                from,
-                Member { text, ..to },
-            );
+            let transfer = Transfer::new(if moves { Grammar::Move } else { Grammar::Copy });
+            self.place(transfer, from, to, is_folder.then(|| self.name_of(from)));
         }
     }
 
@@ -176,176 +155,11 @@ impl<'a> Evaluator<'a> {
                         && !self.disk.is_directory(target.text)
                         && !self.disk.is_directory(from.text);
                     let fills = from.text.ends_with('/') || is_file_to_file;
-                    let text = if fills && !reading.has("parents") {
-                        target.text
-                    } else {
-                        self.disk.child(target.text, self.landing(reading, from))
-                    };
-                    self.place(transfer, from, Member { text, ..target });
+                    let name =
+                        (!fills || reading.has("parents")).then(|| self.landing(reading, from));
+                    self.place(transfer, from, target, name);
                 }
             }
         }
-    }
-
-    fn place(&mut self, transfer: Transfer<'a>, from: Member<'a>, to: Member<'a>) {
-        if transfer.grammar == Grammar::Move {
-            let kind = if to.text == "/dev/null" { EffectKind::Delete } else { EffectKind::Move };
-            self.touch_path(Touch::tree(kind), from);
-        }
-        if self.site.remote || self.place_tree(transfer, from, to).is_err() {
-            let kind = if transfer.mirrors { EffectKind::Delete } else { EffectKind::Replace };
-            let unknown = if hole::is_known(to.text) && !self.site.remote {
-                self.disk.child(to.text, hole::ANY)
-            } else {
-                to.text
-            };
-            let kind =
-                if transfer.clobbers || transfer.mirrors { kind } else { EffectKind::Create };
-            self.touch_path(Touch::new(kind), Member { text: unknown, ..to });
-        }
-    }
-
-    /// Where both are folders they are merged, entry by entry.
-    fn place_tree(
-        &mut self,
-        transfer: Transfer<'a>,
-        from: Member<'a>,
-        to: Member<'a>,
-    ) -> Answer<()> {
-        let disk = self.disk;
-        let is_copy = transfer.grammar == Grammar::Copy;
-        let source = (transfer.grammar != Grammar::Link)
-            .then(|| disk.real(from.text, transfer.follows_source).ok())
-            .flatten();
-        let mut pending = vec![(source, to.text)];
-        while let Some((source, typed)) = pending.pop() {
-            let target = disk.real(typed, is_copy)?;
-            let kind = source.and_then(|source| disk.kind(source).ok().flatten());
-            let is_merge = is_copy && disk.kind(target)? == Some(FileKind::Directory);
-            let Some(folder) = source.filter(|_| is_merge && kind == Some(FileKind::Directory))
-            else {
-                if transfer.mirrors
-                    && (is_merge
-                        || disk.kind(target)?.is_none()
-                            && typed == to.text
-                            && disk.place(target) == Place::Outside)
-                {
-                    self.touch_path(
-                        Touch::tree(EffectKind::Delete),
-                        Member::found(target, Extent::Itself),
-                    );
-                } else if is_merge && kind.is_none() && transfer.clobbers {
-                    // We cannot see what the source holds, so anything here may be replaced.
-                    self.touch_path(
-                        Touch::tree(EffectKind::Replace),
-                        Member::found(target, Extent::Some),
-                    );
-                } else {
-                    self.place_one(
-                        transfer,
-                        source.unwrap_or(from.text),
-                        Member { text: typed, ..to },
-                        target,
-                    )?;
-                }
-                continue;
-            };
-            // A leading slash ties a pattern to the top of the transfer.
-            let excludes = |pattern: &str, name: &str| match pattern.strip_prefix('/') {
-                Some(pattern) => typed == to.text && glob::matches(pattern, name),
-                None => glob::matches(pattern, name),
-            };
-            let is_kept = |name: &str| !transfer.excluded.iter().any(|one| excludes(one, name));
-            let names: Vec<_> = disk.list(folder)?.into_iter().map(|(name, _)| name).collect();
-            pending.extend(
-                names
-                    .iter()
-                    .filter(|name| is_kept(name))
-                    .map(|name| (Some(disk.child(folder, name)), disk.child(target, name))),
-            );
-            if transfer.mirrors {
-                for (extra, _) in disk
-                    .list(target)?
-                    .into_iter()
-                    .filter(|(name, _)| is_kept(name) && names.binary_search(name).is_err())
-                {
-                    self.touch_path(
-                        Touch::tree(EffectKind::Delete),
-                        Member::found(disk.child(target, extra), Extent::Itself),
-                    );
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn place_one(
-        &mut self,
-        transfer: Transfer<'a>,
-        source: &'a str,
-        to: Member<'a>,
-        target: &'a str,
-    ) -> Answer<()> {
-        let disk = self.disk;
-        let is_known = hole::is_known(source) && transfer.grammar != Grammar::Link;
-        let is_folder = is_known && disk.kind(source)? == Some(FileKind::Directory);
-        let origin = is_known.then(|| disk.origin(source)).flatten();
-        // `… > tmp && mv tmp f` is an edit, and so is putting a backup back.
-        let written = (is_known
-            && !is_folder
-            && (source == "/dev/null"
-                || origin == Some(source) && disk.is_fresh(source)
-                || origin == Some(target)))
-        .then(|| if source == "/dev/null" { "" } else { disk.content(source) });
-        let is_taken = disk.kind(target)?.is_some();
-        let touch = match written {
-            _ if !transfer.clobbers => {
-                Touch { recursive: is_folder, ..Touch::new(EffectKind::Create) }
-            }
-            Some(content) if origin == Some(target) => {
-                Touch { content: Some(content), ..Touch::new(EffectKind::Write) }
-            }
-            Some(content) => self.writing(content, false),
-            None => Touch { recursive: is_folder, ..Touch::new(EffectKind::Replace) },
-        };
-        let moves = transfer.moves;
-        let carried = if moves && is_known { disk.arrivals(source)? } else { Vec::new() };
-        self.touch_path(
-            Touch {
-                keeps_link: transfer.grammar != Grammar::Copy,
-                is_moved: moves && written.is_none(),
-                ..touch
-            },
-            to,
-        );
-
-        let can_land = path::parent(target).is_some_and(|folder| disk.is_directory(folder))
-            && !path::is_within(target, source)
-            && (is_folder || !to.text.ends_with('/'))
-            && (!is_taken || !is_folder && !disk.is_directory(target));
-        let is_sure = to.named && can_land && (transfer.clobbers || !is_taken);
-        let region =
-            if is_sure { self.region } else { self.arena.alloc(std::cell::Cell::new(false)) };
-        match origin {
-            _ if transfer.grammar == Grammar::Link && (transfer.clobbers || !is_taken) => {
-                disk.record(target, Change::Link(source), region)
-            }
-            _ if written.is_some() => {}
-            Some(origin) if moves => disk.record(target, Change::Arrived(origin), region),
-            Some(origin) => disk.record(target, Change::Copied(origin), region),
-            None if transfer.grammar == Grammar::Link => {}
-            None => disk.record(target, Change::Written(hole::ANY), region),
-        }
-        for (from, place) in carried {
-            disk.record(
-                crate::text::concat(&[target, &place[source.len()..]], self.arena),
-                Change::Arrived(from),
-                region,
-            );
-        }
-        if transfer.grammar == Grammar::Move && is_known && source != target {
-            disk.record(source, Change::MovedAway, region);
-        }
-        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use super::replay::{Left, MAX_STEPS, RefChange, Replay, Step, is_expression};
 use crate::analysis::{Commits, Exposure, GitAct, Scope, Word};
 use crate::eval::Evaluator;
 use crate::options::Reading;
+use crate::rules::keywords::Place;
 use crate::{hole, text};
 
 impl<'a> Evaluator<'a> {
@@ -87,7 +88,8 @@ impl<'a> Evaluator<'a> {
         let may_be_detached = (start.is_some() || reading.has("orphan"))
             && self.git.steps.len() < MAX_STEPS
             && self.top_of(self.frame.cwd).is_some_and(|top| {
-                self.disk.is_work_tree(top) && (has_switched || self.disk.head(top) == "HEAD")
+                (has_switched || self.disk.head(top) == "HEAD")
+                    && self.disk.place(top) == Place::Project
             });
         if may_be_detached { self.drop_refs(&[change]) } else { self.change_refs(&[change]) }
     }

@@ -57,7 +57,20 @@ impl<'a> Evaluator<'a> {
         if reading.has("pathspec-file") || words.iter().any(|word| word.text.starts_with(':')) {
             return self.whole_tree();
         }
-        let members = words.iter().flat_map(|&word| self.paths_of(word, Walk::Always));
+        let is_gone = |member: &Member<'a>| {
+            matches!(
+                self.disk.real(member.text, false).and_then(|real| self.disk.kind(real)),
+                Ok(None)
+            )
+        };
+        let members = words.iter().flat_map(|&word| {
+            let mut members = self.paths_of(word, Walk::Always);
+            // If the command has taken a glob's matches away, git gets the pattern itself.
+            if word.glob.is_some() && !self.disk.is_untouched() && members.iter().any(is_gone) {
+                members.extend(self.paths_of(Word { glob: None, ..word }, Walk::Always));
+            }
+            members
+        });
         let target = |member: Member<'a>| {
             let text = path::normalize(member.text, self.arena);
             let Some(wild) = text.find(['*', '?', '[']).filter(|_| !self.disk.exists(text)) else {

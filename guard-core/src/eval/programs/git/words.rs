@@ -36,7 +36,14 @@ impl<'a> Evaluator<'a> {
                         .map(Filter::name),
                 );
                 let is_named = !patterns.is_empty() && patterns.len() == operands.len();
-                let narrowed = if is_named { Filter::Any(patterns) } else { Filter::Fixed(None) };
+                let narrowed = match is_named {
+                    // Restoring or removing a file that is not there loses nothing.
+                    _ if reading.has("deleted") && !reading.has("present") => {
+                        Filter::Fixed(Some(false))
+                    }
+                    true => Filter::Any(patterns),
+                    false => Filter::Fixed(None),
+                };
                 let roots = if patterns.is_empty() { operands } else { &[] };
                 self.print_found(
                     roots,

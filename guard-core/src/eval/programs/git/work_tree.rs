@@ -156,6 +156,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn git_plumbing(&mut self, verb: &str, reading: &Reading<'a>) {
         let operands = reading.operands();
+        let is_pipe = |word: &Word<'_>| word.text == "-" || word.text.starts_with("/dev/");
         match verb {
             "checkout-index" if reading.has("force") && !reading.has("elsewhere") => {
                 let targets = match reading.has("all") {
@@ -168,10 +169,12 @@ impl<'a> Evaluator<'a> {
                 self.discard(self.whole_tree(), changes(reading, true, first(operands)));
             }
             // A patch that is in no file may well be `git diff` itself.
-            "apply" if reading.has("reverse") && !reading.has("cached") => {
-                if operands.iter().all(|word| word.text == "-" || word.text.starts_with("/dev/")) {
-                    self.discard(self.whole_tree(), changes(reading, false, None));
-                }
+            "apply"
+                if reading.has("reverse")
+                    && !reading.has("cached")
+                    && operands.iter().all(is_pipe) =>
+            {
+                self.discard(self.whole_tree(), changes(reading, false, None));
             }
             _ => {}
         }

@@ -1,0 +1,51 @@
+//! Copies and moves that may fail, or whose source is not known.
+
+use crate::common::World;
+
+#[test]
+fn a_move_saves_a_file_only_if_it_works() {
+    World::new().expect(
+        "
+        allow mv notes.txt docs/ && rm -f notes.txt
+        ask   mv notes.txt missing/notes.txt; rm notes.txt
+        ask   mv notes.txt missing/ || rm notes.txt
+        ask   make && mv notes.txt docs/ || rm notes.txt
+        ask   make && git stash || git reset --hard
+        allow make && git stash || exit; git reset --hard
+        ask   mv src README.md; rm -rf src
+        ask   mv notes.txt docs/ && git clean -f *.txt
+        ask   git mv notes.txt docs/; rm notes.txt
+        ask   mv src/main.js old.js && git stash && rm old.js
+        ask   mv notes.txt build/ && git stash -u && rm -rf build
+        allow mv notes.txt docs/ && git add -A && git commit -m x && git reset --hard
+        ask   rsync -a --remove-source-files notes.txt build/ && rm -rf build
+        allow rsync -a --delete --exclude /main.js docs/ src/
+        ask   rsync -a --delete --exclude /main.js --exclude .git --exclude .env --exclude '*.txt' ../other/ .
+        ask   cd ../other && cp --parents src/main.js ../app
+        ask   cd ../other && rsync -R src/main.js ../app
+        ",
+    );
+}
+
+#[test]
+fn a_source_of_unknown_name_can_replace_only_what_the_folder_holds() {
+    World::new().expect(
+        r#"
+        allow cp "$F" docs/
+        allow cp -r "$F" /tmp/out/
+        ask   cp "$F" src/
+        ask   cp "$F" ~/Documents/
+        ask   cp "$F" /usr/local/bin/
+        ask   cp README.md "docs/$F"
+        ask   cp "$D"/* .
+        ask   cp "$D"/*.txt .
+        allow cp "$D"/*.md .
+        ask   rsync -a 'host:app/*' src/
+        allow mv "$F" docs/
+        ask   mv "$F" build/ && rm -rf build
+        ask   mv "$F" build/ && rm build/*
+        ask   mv "$F" old && rm old
+        allow mkdir out && find . -name '*.md' -exec cp {} out/ \;
+        "#,
+    );
+}
