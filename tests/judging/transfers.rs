@@ -29,11 +29,15 @@ fn a_move_saves_a_file_only_if_it_works() {
 
 #[test]
 fn a_source_of_unknown_name_can_replace_only_what_the_folder_holds() {
-    World::new().expect(
+    let world = World::new();
+    world.write(".cmdguard/rules.toml", "# rules\n");
+    world.expect(
         r#"
         allow cp "$F" docs/
         allow cp -r "$F" /tmp/out/
         ask   cp "$F" src/
+        ask   cp "$F" .
+        deny  cp "$F" .cmdguard/
         ask   cp "$F" ~/Documents/
         ask   cp "$F" /usr/local/bin/
         ask   cp README.md "docs/$F"

@@ -80,9 +80,14 @@ impl<'a> Evaluator<'a> {
         let folder = disk.real(folder, true)?;
         if transfer.clobbers && !disk.is_temporary_directory(folder) {
             let ending = name.rsplit(|next: char| next.is_control()).next().unwrap_or_default();
-            for (name, _) in disk.list(folder)?.into_iter().filter(|one| one.0.ends_with(ending)) {
-                let replaced = Member::found(disk.child(folder, name), Extent::Some);
-                self.touch_path(Touch::tree(EffectKind::Replace), replaced);
+            let names = disk.list(folder)?.into_iter().map(|(name, _)| name);
+            let fitting = names.filter(|name| name.ends_with(ending));
+            let paths: Vec<_> = match ending {
+                "" => fitting.take(1).map(|_| folder).collect(),
+                _ => fitting.map(|name| disk.child(folder, name)).collect(),
+            };
+            for path in paths {
+                self.touch_path(Touch::new(EffectKind::Replace), Member::found(path, Extent::Some));
             }
         }
         if transfer.moves && !hole::is_known(from.text) {
