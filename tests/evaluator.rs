@@ -112,6 +112,7 @@ fn text_is_printed_and_read_as_bash_does_it() {
         ask   rm -rf "$(echo -e 'src\c/none')"
         ask   rm -rf "$(echo src; test -f x && echo)"
         ask   rm -f "$(echo notes.txt; make)"
+        ask   read -r f <<< "notes.txt $MORE"; rm -f "$f"
         ask   read d <<< 's\rc'; rm -rf "$d"
         allow read -r d <<< 's\rc'; rm -rf "$d"
         ask   IFS=, read -r a b <<< 'build,src,'; rm -rf "$b"

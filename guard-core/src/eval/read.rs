@@ -89,9 +89,20 @@ impl<'a> Evaluator<'a> {
         for (position, name) in names.iter().enumerate() {
             let take = if position + 1 == names.len() { Line::remainder } else { Line::field };
             if self.spend_steps(lines.len()) {
-                let fields: Vec<_> = lines.iter_mut().map(take).collect();
+                let fields: Vec<_> =
+                    lines.iter_mut().map(take).map(|field| self.without_gap(field)).collect();
                 self.assign_text(name, self.disk.choices.one_of(&fields));
             }
+        }
+    }
+
+    /// An unknown end may be nothing, and then the blanks before it are trimmed too.
+    fn without_gap(&mut self, field: &'a str) -> &'a str {
+        match field.strip_suffix(hole::ANY) {
+            Some(known) if known.trim_end().len() < known.len() => {
+                self.concat(&[known.trim_end(), hole::ANY])
+            }
+            _ => field,
         }
     }
 
