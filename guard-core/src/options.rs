@@ -134,6 +134,10 @@ impl<'a> Reading<'a> {
             Selector::Option(name) => {
                 (Vec::from_iter_in(self.values(&rules[name]), arena).into_bump_slice(), operands)
             }
+            Selector::Rest => (
+                self.before_dashes.and_then(|count| operands.get(count..)).unwrap_or_default(),
+                &[],
+            ),
             Selector::Stdin => (&[], operands),
         }
     }

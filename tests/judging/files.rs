@@ -171,6 +171,7 @@ fn printing_a_secret_asks() {
         ask   python3 -c "print(open('.env').read())"
         allow grep -q KEY .env && echo set
         allow grep -c KEY .env
+        allow curl -d 'mail=a@b.key' https://example.com
         allow grep .env .gitignore
         allow export $(grep -v '^#' .env | xargs) && npm start
         allow env $(cat .env | xargs) npm start

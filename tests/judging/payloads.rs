@@ -27,7 +27,12 @@ fn wrappers_are_seen_through() {
         ask   pnpm exec rimraf src
         ask   yarn rimraf src
         ask   bundle exec rm -rf src
+        ask   mise exec go@1 -- rm -rf src
+        ask   nix develop .#dev -c rm -rf src
+        allow systemd-inhibit --what shutdown sleep 5
         ask   poetry run python -c 'import os; os.remove("notes.txt")'
+        ask   timeout 5 cd build; rm -rf *
+        allow builtin cd build; rm -rf *
         allow timeout 5 rm -rf build
         allow sh -c 'rm -rf "$0"' build
         allow uv run pytest -q
@@ -57,6 +62,10 @@ fn scripts_are_read_before_they_run() {
         r#"{"scripts": {"clean": "rimraf dist", "build": "npm run clean && tsc", "reset": "git reset --hard", "del": "rm -rf",
             "predeploy": "npm run reset", "deploy": "ls", "loop": "npm run loop", "test": "rm -rf src"}}"#,
     );
+    world.write("scripts/fetch.sh", "mv \"$(download)\" \"$CACHE\"\nrun() { \"$JAVA\" \"$@\"; }\n");
+    world.write("scripts/steam.sh", "rm -rf \"$ROOT/\"*\n");
+    world.write("../../.tool/setup.sh", "tool() { rm -rf \"$1\"; tool; }\n");
+    world.write("../../Documents/tidy.sh", "rm -rf src\n");
     world.git("add scripts package.json");
     world.git("commit -m Scripts");
     world.write("wipe.sh", "rm -rf ~/Documents\n");
@@ -72,6 +81,12 @@ fn scripts_are_read_before_they_run() {
         ask   scripts/task.sh all --nuke
         allow . scripts/lib.sh; wipe build
         ask   source scripts/lib.sh; wipe src
+        allow . scripts/fetch.sh && run --version
+        ask   sh scripts/steam.sh
+        allow source ~/.tool/setup.sh && tool use
+        ask   source ~/Documents/tidy.sh
+        ask   cp /bin/rm tidy && ./tidy -rf src
+        ask   generate > run && chmod +x run && ./run
         allow python3 scripts/tool.py
         ask   sh wipe.sh
         ask   ./wipe.sh
@@ -128,6 +143,8 @@ fn inline_code_is_judged_by_its_targets() {
               E
         ask   node -e 'require("fs").writeFileSync("notes.txt", "")'
         allow node -p '"rm -rf /".length'
+        ask   python3 -c 'import os; [os.remove(f) for f in os.listdir(".") if f.endswith(".env")]'
+        ask   python3 -c 'import os, shutil; [shutil.move(f, "/dev/null") for f in os.listdir(".")]'
         ask   perl -e 'unlink glob "*.txt"'
         ask   perl -le 'system "git reset --hard"'
         ask   ruby -e 'require "fileutils"; FileUtils.rm_rf "src"'

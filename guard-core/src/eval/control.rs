@@ -117,7 +117,11 @@ impl<'a> Evaluator<'a> {
             CommandKind::ArithmeticFor { header, body } => self.arithmetic_loop(&header, body),
             CommandKind::Case { subject, arms } => self.case(&subject, arms),
             CommandKind::Function { name, body } => {
-                let bodies = self.keep([Body { command: body, source: self.source }]);
+                let bodies = self.keep([Body {
+                    command: body,
+                    source: self.source,
+                    script: self.site.script,
+                }]);
                 self.define(Key::Function(name), Value::Function { bodies, is_sure: true }, false);
                 return Status::Success;
             }

@@ -93,8 +93,11 @@ impl<'a> Evaluator<'a> {
                         ..word
                     },
                     _ if rule.strip.is_empty() => word,
-                    Some((_, path)) => Word::plain(path.split(';').next().unwrap_or_default()),
-                    None => continue,
+                    // In `mail=a@b.key`, the mark is part of a value.
+                    Some((key, path)) if !key.trim_end_matches('=').contains('=') => {
+                        Word::plain(path.split(';').next().unwrap_or_default())
+                    }
+                    _ => continue,
                 };
                 if word.text != "-" || rule.kind == EffectKind::Delete {
                     reads |= rule.kind == EffectKind::Read;

@@ -163,7 +163,10 @@ impl<'a> Evaluator<'a> {
         let outer = (self.frame.arguments, self.source, self.is_own_source, self.in_function);
         (self.frame.arguments, self.source, self.is_own_source, self.in_function) =
             (values, body.source, false, true);
+        let script = self.site.script;
+        self.site.script = body.script.or(script);
         let status = self.returnable(|evaluator| evaluator.command(body.command));
+        self.site.script = script;
         (self.frame.arguments, self.source, self.is_own_source, self.in_function) = outer;
         self.variables.end_scope(scope);
         status

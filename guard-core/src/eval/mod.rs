@@ -18,15 +18,18 @@ mod effects;
 mod expand;
 mod fields;
 mod file_tools;
+mod foreign;
 mod invoke;
 mod jumps;
 mod loops;
 mod parameter;
 mod patterns;
+mod payloads;
 mod printing;
 mod programs;
 mod read;
 mod redirect;
+mod scripts;
 mod variables;
 
 use std::cell::Cell;
@@ -195,6 +198,8 @@ impl<'a> Evaluator<'a> {
             steps_left: BASE_STEPS,
             bytes_left: Cell::new(BASE_BYTES),
             script_bytes_left: code::MAX_TOTAL_SCRIPT_BYTES,
+            bytes_left: BASE_BYTES,
+            script_bytes_left: scripts::MAX_TOTAL_SCRIPT_BYTES,
             is_exhausted: false,
             temporary_files: 0,
         }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::assignments::Growth;
 use super::fields::BLANKS;
 use super::{Evaluator, REMOTE_HOME};
+use crate::analysis::Script;
 use crate::choice::Choice;
 use crate::hole;
 use crate::shell::ast::Command;
@@ -21,6 +22,7 @@ pub(super) enum Key<'a> {
 pub(super) struct Body<'a> {
     pub command: &'a Command<'a>,
     pub source: &'a str,
+    pub script: Option<&'a Script<'a>>,
 }
 
 #[derive(Clone, Copy)]

@@ -12,9 +12,9 @@ use crate::analysis::{Analysis, Effect, Invocation, Site};
 use crate::disk::Disk;
 use crate::policy::{Policy, RuleRef, Stance};
 use crate::rules::Ruleset;
-use crate::rules::keywords::{Decision, LossKind, Signal};
+use crate::rules::keywords::{Decision, EffectKind, LossKind, Signal};
 use crate::rules::model::{Matcher, Subject};
-use crate::weigh::{Lost, Scales};
+use crate::weigh::{Cause, Lost, Scales};
 use crate::{Verdict, hole};
 
 pub struct Judge<'j, 'a> {
@@ -57,12 +57,9 @@ pub fn judge<'j, 'a>(
         let is_about = |_: &Ruleset, subject| matches!(subject, Subject::Signal(signals) if signals.contains(alert.signal));
         let is_doubt = matches!(
             alert.signal,
-            Signal::Syntax
-                | Signal::UnknownProgram
-                | Signal::UnknownCode
-                | Signal::ForeignShell
-                | Signal::Limit
-        );
+            Signal::Syntax | Signal::UnknownProgram | Signal::UnknownCode | Signal::ForeignShell
+        ) || alert.signal == Signal::Limit
+            && alert.site.script.is_some_and(|script| !script.is_shell);
         judge.other(Trial::at(&alert.site), is_about, alert.detail, is_doubt);
     }
     let mut verdict = judge.findings.into_verdict(policy, disk);
@@ -168,7 +165,7 @@ impl<'j, 'a> Judge<'j, 'a> {
                         .filter(|lost| kinds.contains(lost.kind()) && !is_claimed(lost))
                         .copied()
                         .collect();
-                    self.report_losses(found, stance, &site, &lost);
+                    self.report_losses(found, stance, &site, effect, &lost);
                 }
                 None if !stance.weighs => self.report(found, stance, &site, path, &[], ""),
                 None => {}
@@ -184,7 +181,7 @@ impl<'j, 'a> Judge<'j, 'a> {
                 .filter(|lost| lost.kind() < LossKind::Home)
                 .copied()
                 .collect();
-            self.report_losses(found, stance, &site, &lost);
+            self.report_losses(found, stance, &site, effect, &lost);
         }
     }
 
@@ -247,12 +244,16 @@ impl<'j, 'a> Judge<'j, 'a> {
         found: RuleRef<'j>,
         stance: Stance,
         site: &Site<'a>,
+        effect: &Effect<'a>,
         lost: &[Lost<'a>],
     ) {
         for lost in lost {
-            let is_excused = lost.kind() == LossKind::Unknown
-                && site.script.is_some_and(|script| !script.is_shell)
-                && self.excuses_doubt(site);
+            // An empty variable in `rm -rf` has wiped machines from the most established of scripts.
+            let is_sweeping = effect.recursive
+                && effect.kind == EffectKind::Delete
+                && site.script.is_some_and(|script| script.is_shell);
+            let is_excused =
+                lost.cause == Cause::Unknown && !is_sweeping && self.excuses_doubt(site);
             if !is_excused {
                 self.report(
                     found,

@@ -90,7 +90,11 @@ impl<'t, 'a> Trial<'t, 'a> {
                     !any(operands, |word| rules.try_fit(patterns, word.text))?
                 }
                 (Test::HasOperands(wanted), ..) => operands.is_empty() != wanted,
-                (Test::Fed(wanted), ..) => self.site.fed == wanted,
+                // An operand that stands as it was typed is not the feeder's.
+                (Test::Fed(wanted), ..) => {
+                    (self.site.fed && operands.iter().all(|word| word.written != word.text))
+                        == wanted
+                }
                 (Test::Remote(wanted), ..) => self.site.remote == wanted,
                 (Test::Statement(patterns), ..) => rules.try_fit(patterns, self.statement)?,
                 (Test::NotStatement(patterns), ..) => !rules.try_fit(patterns, self.statement)?,

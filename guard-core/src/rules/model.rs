@@ -142,6 +142,8 @@ lowered! {
     pub enum Selector {
         /// A range of operands; a negative bound counts from the end, and `end` 0 is the end.
         Operands { start: i8, end: i8 },
+        /// The operands after `--`, or after an option that takes the rest.
+        Rest,
         Option(Text),
         Stdin,
     }

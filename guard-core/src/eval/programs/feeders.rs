@@ -44,11 +44,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs a command whose operands a feeder supplies. It does not get the feeder's input.
-    fn feed(&mut self, has_no_operand: bool, work: impl FnOnce(&mut Self) -> Status) {
-        let outer = (
-            std::mem::replace(&mut self.site.fed, has_no_operand),
-            std::mem::take(&mut self.stdin),
-        );
+    fn feed(&mut self, work: impl FnOnce(&mut Self) -> Status) {
+        let outer = (std::mem::replace(&mut self.site.fed, true), std::mem::take(&mut self.stdin));
         self.attempt_printing(|evaluator| {
             evaluator.subshell(|evaluator| evaluator.nested(Status::Unknown, work))
         });
@@ -95,19 +92,18 @@ impl<'a> Evaluator<'a> {
             Some(count @ 1..) => count,
             _ => items.len().max(1),
         };
-        let has_no_operand = template[1..]
-            .iter()
-            .all(|word| word.text.starts_with('-') || Some(word.text) == placeholder);
         for items in items.chunks(batch) {
             let words = match placeholder {
                 Some(placeholder) => self.fill(template, placeholder, items[0]),
-                None => self
-                    .keep(template.iter().copied().chain(items.iter().copied().map(Word::plain))),
+                None => self.keep(
+                    template
+                        .iter()
+                        .copied()
+                        .chain(items.iter().map(|&text| Word { text, ..Word::default() })),
+                ),
             };
             if self.spend_steps(words.len()) {
-                self.feed(has_no_operand, |evaluator| {
-                    evaluator.combinations(words, 1, Self::invoke)
-                });
+                self.feed(|evaluator| evaluator.combinations(words, 1, Self::invoke));
             }
         }
     }
@@ -143,7 +139,7 @@ impl<'a> Evaluator<'a> {
             values.extend(self.input_items(self.stdin, |next| matches!(next, '\n' | '\0')));
         }
         let run = |evaluator: &mut Self, code| {
-            evaluator.feed(false, |evaluator| evaluator.run_code(code, Start::shell(&[])))
+            evaluator.feed(|evaluator| evaluator.run_code(code, Start::shell(&[])))
         };
         let work = |evaluator: &mut Self| {
             if template.is_empty() {
@@ -175,9 +171,7 @@ impl<'a> Evaluator<'a> {
             let has_placeholder = pieces.iter().skip(1).step_by(2).any(|piece| *piece != "{");
             pieces.extend([rest, if has_placeholder { "" } else { r#" "$1""# }]);
             let (code, arguments) = (evaluator.concat(&pieces), evaluator.keep([Word::plain(any)]));
-            evaluator.feed(operands.len() == template.len(), |evaluator| {
-                evaluator.run_code(code, Start::shell(arguments))
-            });
+            evaluator.feed(|evaluator| evaluator.run_code(code, Start::shell(arguments)));
         };
         if reading.has("remote") { self.remotely(work) } else { work(self) }
     }

@@ -215,6 +215,7 @@ impl<'a> Lowering<'a> {
                 Selector::Option(self.ruleset.add_text(require_option(option, options)?))
             }
             None if written == "stdin" => Selector::Stdin,
+            None if written == "rest" => Selector::Rest,
             None => operands(written)
                 .ok_or_else(|| Mistake::new(written, format!("`{written}` is not a selector")))?,
         };
