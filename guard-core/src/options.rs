@@ -248,8 +248,8 @@ impl<'a> Reader<'a> {
 
     /// Reads an option, and says whether the next word is sure not to be its value.
     fn option(&mut self, word: Word<'a>) -> bool {
-        let (typed, attached) = match word.text.split_once('=') {
-            Some((typed, _)) => (typed, Some(tail(word, typed.len() + 1))),
+        let (typed, attached) = match word.text.bytes().position(|byte| byte == b'=') {
+            Some(at) => (&word.text[..at], Some(tail(word, at + 1))),
             None => (word.text, None),
         };
         let style = self.tables.last().map_or(Style::Gnu, |table| table.style);

@@ -17,8 +17,13 @@ pub fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
 
 /// The directory that holds an absolute path; the root has none.
 pub fn parent(path: &str) -> Option<&str> {
-    let (directory, name) = path.rsplit_once('/')?;
-    (!name.is_empty()).then_some(if directory.is_empty() { "/" } else { directory })
+    let slash = last_slash(path).filter(|slash| slash + 1 < path.len())?;
+    Some(&path[..slash.max(1)])
+}
+
+/// Paths are short, and a plain loop beats the set-up of `rfind`.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// `path` and each directory above it.
@@ -28,7 +33,8 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// The last component, as `basename` gives it.
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    let path = path.trim_end_matches('/');
+    &path[last_slash(path).map_or(0, |slash| slash + 1)..]
 }
 
 pub fn child(directory: &str, name: &str) -> String {

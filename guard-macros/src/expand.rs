@@ -42,13 +42,13 @@ fn declaration(input: &Input, value: &TokenStream) -> TokenStream {
 
 fn value(input: &Input, compiled: &Compiled<'_>) -> Result<TokenStream, Vec<Diagnostic>> {
     let bytes = match &input.dfas {
-        Some(path) => quote!(*include_bytes!(#path)),
+        Some(path) => quote!(include_bytes!(#path)),
         None => {
             // A macro cannot see the target's byte order, so it offers both.
             let dfas = Dfas::build(compiled)?;
             let [big, little] =
                 [true, false].map(|big_endian| Literal::byte_string(&dfas.to_bytes(big_endian)));
-            quote!(if cfg!(target_endian = "big") { *#big } else { *#little })
+            quote!(if cfg!(target_endian = "big") { #big } else { #little })
         }
     };
     let count = compiled.regexes().len();
@@ -60,12 +60,12 @@ fn value(input: &Input, compiled: &Compiled<'_>) -> Result<TokenStream, Vec<Diag
         .unzip();
     Ok(quote! {
         extern crate alloc;
-        use guard_core::rules::pattern::{AlignAs, LazyDfa, Regexes};
-        static DFAS: &AlignAs<[u8], u32> = &AlignAs { _align: [], bytes: #bytes };
+        use guard_core::rules::pattern::{LazyDfa, Regexes};
+
         static LOADED: [LazyDfa; #count] = [const { LazyDfa::new() }; #count];
         guard_core::Ruleset {
             #(#names: #tables,)*
-            regexes: Regexes::Embedded { bytes: &DFAS.bytes, loaded: &LOADED },
+            regexes: Regexes::Embedded { bytes: #bytes, loaded: &LOADED },
         }
     })
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use databake::{Bake, BakeSize, CrateEnv, TokenStream, quote};
-use regex_automata::dfa::{StartKind, dense};
+use regex_automata::dfa::{StartKind, dense, sparse};
 use regex_automata::nfa::thompson;
 use regex_automata::util::syntax;
 
@@ -76,7 +76,7 @@ fn all_or_mistakes<T>(
 }
 
 /// One DFA for each regex of a ruleset.
-pub struct Dfas(Vec<dense::DFA<Vec<u32>>>);
+pub struct Dfas(Vec<sparse::DFA<Vec<u8>>>);
 
 impl Dfas {
     pub fn build(compiled: &Compiled<'_>) -> Result<Self, Vec<Diagnostic>> {
@@ -90,6 +90,7 @@ impl Dfas {
         let built = compiled.regexes().iter().enumerate().map(|(position, regex)| {
             builder
                 .build(&regex.source)
+                .and_then(|dfa| dfa.to_sparse())
                 .map_err(|error| compiled.regex_diagnostic(position, &cause(&error)))
         });
         all_or_mistakes(built).map(Self)
@@ -99,15 +100,14 @@ impl Dfas {
     pub fn to_bytes(&self, big_endian: bool) -> Vec<u8> {
         let mut bytes = vec![0; self.0.len() * 4];
         for (position, dfa) in self.0.iter().enumerate() {
-            bytes.resize(bytes.len().next_multiple_of(4), 0);
             let offset = bytes.len() as u32;
-            let (offset, (serialized, padding)) = if big_endian {
+            let (offset, serialized) = if big_endian {
                 (offset.to_be_bytes(), dfa.to_bytes_big_endian())
             } else {
                 (offset.to_le_bytes(), dfa.to_bytes_little_endian())
             };
             bytes[position * 4..][..4].copy_from_slice(&offset);
-            bytes.extend(&serialized[padding..]);
+            bytes.extend(serialized);
         }
         bytes
     }

@@ -8,8 +8,7 @@ use std::sync::OnceLock;
 
 use fancy_regex::{BytesMode, Regex, RegexBuilder};
 use regex_automata::Input;
-use regex_automata::dfa::{Automaton, dense};
-pub use regex_automata::util::wire::AlignAs;
+use regex_automata::dfa::{Automaton, sparse};
 
 use super::js_outline::Needles;
 use super::model::{Pattern, Patterns};
@@ -22,8 +21,8 @@ const STEP_LIMIT: usize = 200_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Undecided;
 
-/// A DFA that is validated on first use.
-pub type LazyDfa = OnceLock<Option<Box<dense::DFA<&'static [u32]>>>>;
+/// A DFA that is validated on first use. Its sparse form is several times smaller than the dense one, and needs no alignment.
+pub type LazyDfa = OnceLock<Option<Box<sparse::DFA<&'static [u8]>>>>;
 
 #[derive(Debug)]
 pub enum Regexes {
@@ -93,9 +92,9 @@ impl Regexes {
     }
 }
 
-fn load(bytes: &'static [u8], position: usize) -> Option<Box<dense::DFA<&'static [u32]>>> {
+fn load(bytes: &'static [u8], position: usize) -> Option<Box<sparse::DFA<&'static [u8]>>> {
     let offset = u32::from_ne_bytes(*bytes.get(position * 4..)?.first_chunk()?);
-    dense::DFA::from_bytes(bytes.get(offset as usize..)?).ok().map(|(dfa, _)| Box::new(dfa))
+    sparse::DFA::from_bytes(bytes.get(offset as usize..)?).ok().map(|(dfa, _)| Box::new(dfa))
 }
 
 impl Ruleset {
