@@ -197,8 +197,6 @@ impl<'a> Evaluator<'a> {
             depth: 0,
             steps_left: BASE_STEPS,
             bytes_left: Cell::new(BASE_BYTES),
-            script_bytes_left: code::MAX_TOTAL_SCRIPT_BYTES,
-            bytes_left: BASE_BYTES,
             script_bytes_left: scripts::MAX_TOTAL_SCRIPT_BYTES,
             is_exhausted: false,
             temporary_files: 0,
