@@ -24,8 +24,8 @@ struct Line<'a> {
     profile: Option<String>,
 }
 
-/// A guard and its directory, by the line's `cwd` and `profile`.
-type Guards = HashMap<(Option<String>, Option<String>), (Guard, String)>;
+/// A guard, its directory and whether its layers are due for a look, by the line's `cwd` and `profile`.
+type Guards = HashMap<(Option<String>, Option<String>), (Guard, String, bool)>;
 
 pub fn run(scope: &Scope) -> Result<ExitCode, Failure> {
     let mut output = BufWriter::new(io::stdout().lock());
@@ -42,6 +42,8 @@ pub fn run(scope: &Scope) -> Result<ExitCode, Failure> {
         output.write_all(b"\n")?;
         if lines.would_wait() {
             output.flush()?;
+            // A layer may change while we wait.
+            guards.values_mut().for_each(|(_, _, is_stale)| *is_stale = true);
         }
     }
     output.flush()?;
@@ -53,7 +55,7 @@ fn judge(line: &str, scope: &Scope, guards: &mut Guards) -> Result<Verdict, Fail
     if guards.len() > MAX_GUARDS {
         guards.clear();
     }
-    let (guard, directory) = match guards.entry((cwd, profile)) {
+    let (guard, directory, is_stale) = match guards.entry((cwd, profile)) {
         Entry::Occupied(known) => known.into_mut(),
         Entry::Vacant(new) => {
             let (cwd, profile) = new.key();
@@ -65,8 +67,11 @@ fn judge(line: &str, scope: &Scope, guards: &mut Guards) -> Result<Verdict, Fail
             };
             let mut guard = scope.guard(&directory)?;
             profile.iter().try_for_each(|name| guard.add_profile(name))?;
-            new.insert((guard, directory))
+            new.insert((guard, directory, false))
         }
     };
+    if std::mem::take(is_stale) {
+        guard.refresh();
+    }
     Ok(guard.check(&Request::shell(&command, directory), &Created::default()))
 }

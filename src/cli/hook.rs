@@ -65,7 +65,8 @@ impl Hook {
 
     /// The answer that stops the call, or `None` if it may run.
     fn stop_reply(&self, message: &Message<'_>) -> Option<String> {
-        let guard = Guard::load(message.project);
+        // The process ends next, and freeing an overlay takes as long as a check.
+        let guard = std::mem::ManuallyDrop::new(Guard::load(message.project));
         let mut created = Created::of_session(message.session);
         let (request, verdict) = message.judge(|request| guard.check(request, &created))?;
         let (host, audit) = (message.host.name, guard.settings.audit);

@@ -122,13 +122,27 @@ impl Install {
             Some(text) => write_atomically(path, text)?,
             None => fs::remove_file(path)?,
         }
-        let after = after.unwrap_or_default();
-        let changes = similar::TextDiff::from_lines(&before, &after);
-        // No context: the lines around may hold the user's keys.
-        let lines =
-            changes.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
-        Ok(Some(lines.replace('\r', "").replace('\t', "  ")))
+        Ok(Some(changed_lines(&before, &after.unwrap_or_default())))
     }
+}
+
+/// The lines that go and those that come, with no context: the lines around may hold the user's keys.
+fn changed_lines(before: &str, after: &str) -> String {
+    let (before, after): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
+    let same =
+        |(one, other): &(&&str, &&str)| one.trim_end_matches(',') == other.trim_end_matches(',');
+    let start = before.iter().zip(&after).take_while(same).count();
+    let end =
+        before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(same).count();
+    let (mut gone, mut new) = (before[start..before.len() - end].to_vec(), Vec::new());
+    for line in &after[start..after.len() - end] {
+        match gone.iter().position(|old| same(&(old, line))) {
+            Some(kept) => _ = gone.remove(kept),
+            None => new.push(*line),
+        }
+    }
+    let signed = gone.iter().map(|line| ('-', line)).chain(new.iter().map(|line| ('+', line)));
+    signed.map(|(sign, line)| format!("{sign}{}\n", line.replace('\t', "  "))).collect()
 }
 
 /// A host's settings, which are empty if there is no file.

@@ -158,7 +158,14 @@ impl Ruleset {
     }
 
     pub fn rule(&self, id: &str) -> Option<&Rule> {
-        self.rules.iter().find(|rule| self.is(rule.id, id))
+        Some(&self.rules[self.rule_position(id)? as usize])
+    }
+
+    pub fn rule_position(&self, id: &str) -> Option<u32> {
+        (0..)
+            .zip(self.rules.iter())
+            .find(|(_, rule)| self.is(rule.id, id))
+            .map(|(position, _)| position)
     }
 
     pub fn profile(&self, name: &str) -> Option<&Profile> {

@@ -41,8 +41,7 @@ pub fn resolve_alias(written: &str) -> Vec<&str> {
 }
 
 fn built_in(id: &str) -> Option<RuleRef<'static>> {
-    let position = RULES.rules.iter().position(|rule| RULES.is(rule.id, id))?;
-    Some(RuleRef { ruleset: &RULES, position: position as u32 })
+    Some(RuleRef { ruleset: &RULES, position: RULES.rule_position(id)? })
 }
 
 #[derive(Clone, Copy)]

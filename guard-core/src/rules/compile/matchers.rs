@@ -212,7 +212,8 @@ pub(super) fn summary(spec: &RuleSpec) -> String {
     fn words<K: Keyword>(keywords: &[K]) -> Vec<String> {
         keywords.iter().map(|keyword| keyword.as_str().into()).collect()
     }
-    let describe = |matcher: &MatchSpec| {
+    let mut line = String::new();
+    for matcher in spec.matchers.iter() {
         let (effects, places) = (words(&matcher.effect), words(&matcher.place));
         let (losses, signals) = (words(&matcher.loss), words(&matcher.signal));
         let keys: [(&str, &[String]); 15] = [
@@ -232,12 +233,13 @@ pub(super) fn summary(spec: &RuleSpec) -> String {
             ("place ", &places),
             ("losing ", &losses),
         ];
-        let given = keys.iter().filter(|(_, values)| !values.is_empty());
-        given
-            .map(|(key, values)| format!("{key}{}", values.join(", ")))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let pattern = spec.pattern.iter().map(|pattern| format!("pattern {pattern}"));
-    spec.matchers.iter().map(describe).chain(pattern).collect::<Vec<_>>().join("; ")
+        for (key, values) in keys.iter().filter(|(_, values)| !values.is_empty()) {
+            line.extend([key, &*values.join(", "), " "]);
+        }
+        line.pop();
+        line += "; ";
+    }
+    line.extend(spec.pattern.iter().flat_map(|pattern| ["pattern ", pattern, "; "]));
+    line.truncate(line.len().saturating_sub(2));
+    line
 }

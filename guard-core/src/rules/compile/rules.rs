@@ -99,9 +99,8 @@ impl<'a> Lowering<'a> {
 
     fn rule_positions(&mut self, ids: &[String]) -> Lowered<Run<u32>> {
         let position = |id: &String| {
-            let found = self.ruleset.rules.iter().position(|rule| self.ruleset.is(rule.id, id));
-            found
-                .map(|at| at as u32)
+            self.ruleset
+                .rule_position(id)
                 .ok_or_else(|| Mistake::new(id, format!("there is no rule `{id}`")))
         };
         let positions = ids.iter().map(position).collect::<Lowered<_>>()?;
