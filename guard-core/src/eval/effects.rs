@@ -139,7 +139,7 @@ impl<'a> Evaluator<'a> {
         for member in self.disk.paths(self.frame.cwd, self.value_of(word), walk) {
             let pattern = (walk != Walk::Never).then(|| self.as_pattern(member.text)).flatten();
             let start = paths.len();
-            match pattern.map(|pattern| self.disk.glob("/", pattern, false, &mut paths)) {
+            match pattern.map(|pattern| self.disk.glob("/", pattern, true, &mut paths)) {
                 Some(Ok(())) => paths[start..]
                     .iter_mut()
                     .filter(|path| path.extent == Extent::Itself)
