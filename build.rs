@@ -3,7 +3,7 @@
 //! It writes one `ruleset!` call, which `src/lib.rs` includes.
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
@@ -37,6 +37,8 @@ fn build() -> Result<(), Box<dyn Error>> {
         files.extend(embed::read_files(&root, folder)?);
     }
 
+    order_hot_code(&root)?;
+
     let big_endian = env::var("CARGO_CFG_TARGET_ENDIAN")? == "big";
     let dfas = embed::with_compiled(&files, |compiled| {
         let dfas = Dfas::build(&compiled)?.to_bytes(big_endian);
@@ -55,4 +57,22 @@ fn build() -> Result<(), Box<dyn Error>> {
         "guard_macros::ruleset! {{\n/// The rules that are compiled into this build.\npub static RULES = {folders:?}, dfas = {dfa_file:?};\n}}"
     );
     Ok(fs::write(out.join("rules.rs"), call)?)
+}
+
+/// Most of what a hook call costs beyond starting a process is page faults, so the code that it runs is linked side by side.
+fn order_hot_code(root: &Path) -> Result<(), env::VarError> {
+    println!("cargo::rerun-if-changed=link-order.ld");
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    // The default linkers read the script. One that the user has picked, such as mold, may not.
+    let is_default_linker = env::var_os("RUSTC_LINKER").is_none()
+        && !flags.contains("fuse-ld")
+        && !flags.contains("ld-path")
+        && !flags.contains("linker");
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux"
+        && env::var("PROFILE")? == "release"
+        && is_default_linker
+    {
+        println!("cargo::rustc-link-arg-bins=-T{}", root.join("link-order.ld").display());
+    }
+    Ok(())
 }

@@ -15,6 +15,7 @@ const SOURCES = [
   "Cargo.lock",
   "build.rs",
   "src",
+  "link-order.ld",
   "rules",
   "rules.schema.json",
   "guard-core/Cargo.toml",

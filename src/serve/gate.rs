@@ -36,7 +36,8 @@ pub struct Question {
 
 impl Session {
     pub fn call(&mut self, raw: RawCall) -> Reply {
-        match ToolCall::read(raw).filter(|_| !self.is_skipped()) {
+        match ToolCall::read(raw).filter(|call| !self.is_skipped() || self.meets_locked_rule(call))
+        {
             Some(call) => {
                 // A nested call may come by two gates, and is no sibling of itself.
                 self.batch.remove(&call.id);
@@ -44,6 +45,19 @@ impl Session {
             }
             None => Reply::step(Step::Run { replace: None }),
         }
+    }
+
+    /// No layer loosens a locked rule, not even by leaving subagents unchecked.
+    fn meets_locked_rule(&self, call: &ToolCall) -> bool {
+        let locked: Vec<_> = self
+            .guard
+            .policy
+            .rules()
+            .filter(|found| found.rule().locked)
+            .map(|found| found.id())
+            .collect();
+        let findings = || self.check(&call.requests(&self.project, &Bump::new()), &[]).findings;
+        !locked.is_empty() && findings().iter().any(|finding| locked.contains(&&*finding.rule))
     }
 
     pub fn answer(&mut self, Answer { choice, text }: Answer) -> Result<Reply, Failure> {

@@ -175,6 +175,8 @@ fn a_subagent_is_headless_unless_the_user_skips_it() {
     let subagent = |config| Server::with(config, "client", &[("PI_SUBAGENT_CHILD", "1")]);
     step!(subagent(json!({})).bash(FORCE_PUSH), "block");
     step!(subagent(json!({"subagents": "skip"})).bash(FORCE_PUSH), "run");
+    let locked = json!({"subagents": "skip", "addRules": [{"id": "no-deploy", "pattern": "^deploy", "locked": true}]});
+    step!(subagent(locked).bash("deploy"), "block");
 }
 
 #[test]
