@@ -11,7 +11,8 @@ import { CloneBuild } from "./clone-build.ts";
 
 const EXTENSION = process.platform === "win32" ? ".exe" : "";
 const PLATFORM_PACKAGE = `cmdguard-${process.platform}-${process.arch}`;
-const clone = CloneBuild.at(fileURLToPath(new URL("..", import.meta.url)));
+export const PACKAGE = resolve(fileURLToPath(new URL("..", import.meta.url)));
+const clone = CloneBuild.at(PACKAGE);
 
 /** How to get a binary that fits this copy, for any message about a missing or mismatched one. */
 export const REPAIR = clone

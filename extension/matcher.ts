@@ -4,7 +4,7 @@
 // neither exits in the middle of a check nor lingers afterwards.
 
 import { type ChildProcess, spawn } from "node:child_process";
-import { findBinary, REPAIR } from "./binary.ts";
+import { findBinary, PACKAGE, REPAIR } from "./binary.ts";
 import type { Message, Reply, Start } from "./protocol.ts";
 
 const PROTOCOL = 1;
@@ -29,7 +29,7 @@ export class Matcher {
   constructor(start: Start, agentDirectory: string, show: (reply: Reply) => void) {
     this.#show = show;
     const child = spawn(findBinary(), ["serve"], {
-      env: { ...process.env, PI_CODING_AGENT_DIR: agentDirectory },
+      env: { ...process.env, PI_CODING_AGENT_DIR: agentDirectory, CMDGUARD_PACKAGE: PACKAGE },
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     });

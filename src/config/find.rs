@@ -96,6 +96,10 @@ impl Locations {
             paths.extend([agent.join(RULES_FOLDER), agent.join(GUARD_FILE)]);
         }
         paths.extend(survey.files.iter().map(|file| file.path.clone()));
+        // The pi package that has started us decides what is checked, unless it is the project that is being worked on.
+        paths.extend(path_variable("CMDGUARD_PACKAGE").filter(|package| {
+            !package.starts_with(&survey.root) && !survey.root.starts_with(package)
+        }));
         let called_as = env::args_os().next().map(PathBuf::from).filter(|path| path.is_absolute());
         paths.extend(called_as.or_else(|| env::current_exe().ok()));
         let mut paths: Vec<_> = paths.iter().map(|path| shell_path(path)).collect();

@@ -180,6 +180,16 @@ fn a_subagent_is_headless_unless_the_user_skips_it() {
 }
 
 #[test]
+fn the_installed_package_is_the_guards_own() {
+    let mut server = Server::with(json!({}), "client", &[("CMDGUARD_PACKAGE", "/opt/tools/guard")]);
+    step!(
+        server.bash("echo 'export default () => {}' > /opt/tools/guard/extension/index.ts"),
+        "block"
+    );
+    step!(server.bash("echo x > /opt/tools/other.txt"), "run");
+}
+
+#[test]
 fn only_a_terminal_gets_an_alert() {
     let alert = |screen, notify| {
         let mut server =
