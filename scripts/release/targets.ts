@@ -12,7 +12,9 @@ export interface Target {
 
 const STATIC_RUNTIME = ["-Ctarget-feature=+crt-static"];
 // A hook is one process per command. At a fixed address, the loader has nothing to relocate.
-const STATIC_LINUX = [...STATIC_RUNTIME, "-Crelocation-model=static"];
+// Without unwinding, the C library fits in a binary no larger than a dynamically linked one.
+const NO_UNWINDING = ["-Cpanic=abort", "-Cforce-unwind-tables=no"];
+const STATIC_LINUX = [...STATIC_RUNTIME, "-Crelocation-model=static", ...NO_UNWINDING];
 
 export const TARGETS: Target[] = [
   {

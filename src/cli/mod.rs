@@ -139,6 +139,12 @@ fn dispatch() -> Result<ExitCode, Failure> {
     }
 }
 
+/// Ends the process as a crash must: with a reason, and the status that every host takes for a stop.
+pub fn crash() -> ! {
+    let _ = std::io::stderr().write_all(watchdog::CRASHED.as_bytes());
+    std::process::exit(watchdog::DENIED.into())
+}
+
 pub fn run() -> ExitCode {
     dispatch().unwrap_or_else(|failure| {
         // A reader that has seen enough, such as `head`, needs no message.

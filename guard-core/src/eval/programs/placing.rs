@@ -48,6 +48,9 @@ impl<'a> Evaluator<'a> {
             let kind = if to.text == "/dev/null" { EffectKind::Delete } else { EffectKind::Move };
             self.touch_path(Touch::tree(kind), from);
         }
+        if self.is_device(to.text) {
+            return;
+        }
         if let Some(name) = name.filter(|name| !hole::is_known(name))
             && !self.site.remote
             && !transfer.mirrors
