@@ -167,6 +167,7 @@ fn a_symlink_is_followed_as_the_program_would() {
         allow ln -sf README.md todo
         allow mv README.md todo
         ask   cp README.md todo
+        ask   mv -n gone .env && : > .env
         ask   echo x > papers/plan.md
         allow find code -delete
         ask   find code/ -delete

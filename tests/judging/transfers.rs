@@ -14,6 +14,7 @@ fn a_move_saves_a_file_only_if_it_works() {
         allow make && git stash || exit; git reset --hard
         ask   mv src README.md; rm -rf src
         ask   mv notes.txt docs/ && git clean -f *.txt
+        ask   mv -T docs .; rm -rf s*
         ask   git mv notes.txt docs/; rm notes.txt
         ask   mv src/main.js old.js && git stash && rm old.js
         ask   mv notes.txt build/ && git stash -u && rm -rf build

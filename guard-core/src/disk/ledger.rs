@@ -100,6 +100,16 @@ impl<'a> Disk<'a> {
         Some(path)
     }
 
+    /// Whether what lies at `path` now may still be there, though something has been moved or copied over it.
+    fn may_remain(&self, path: &'a str) -> bool {
+        let ledger = self.ledger.borrow();
+        let is_sure = |(change, region): &(Change<'a>, Region<'a>)| {
+            region.get() && !matches!(change, Change::Directory | Change::Appended(_))
+        };
+        let changes = path::ancestors(path).filter_map(|above| ledger.get(above));
+        !changes.flat_map(|changes| changes.iter().rev().take(64)).any(is_sure) && self.exists(path)
+    }
+
     pub(super) fn presence(&self, path: &'a str) -> Answer<Option<Presence<'a>>> {
         let on_disk = |origin| Ok(self.info(origin)?.map(|info| Presence::On(origin, info.kind)));
         if self.is_untouched() {
@@ -109,7 +119,10 @@ impl<'a> Disk<'a> {
         if let Some(Change::Link(target)) = change {
             return Ok(Some(Presence::Link(target)));
         }
-        if let Some(found) = self.origin(path).map(on_disk).transpose()?.flatten() {
+        let origin = self
+            .origin(path)
+            .map(|origin| if origin != path && self.may_remain(path) { path } else { origin });
+        if let Some(found) = origin.map(on_disk).transpose()?.flatten() {
             return Ok(Some(found));
         }
         Ok(match change {
@@ -145,6 +158,12 @@ impl<'a> Disk<'a> {
             _ => Vec::new(),
         };
         let listed = entries.len();
+        if let Some(origin) = self.origin(directory).filter(|&origin| origin != directory)
+            && self.may_remain(directory)
+            && self.is_directory_now(origin)
+        {
+            entries.extend(self.entries(origin)?);
+        }
         for changed in self.changed_within(directory)? {
             let name = path::below(changed, directory)
                 .and_then(|rest| rest.split('/').next())

@@ -58,7 +58,7 @@ impl<'a> Scales<'_, 'a> {
         format: &[&str],
     ) -> Reply<'a, &'a str> {
         if !commits.tips.iter().all(|tip| is_plain(tip)) {
-            return Err("the name of the branch is only known at run time");
+            return Err("which commits it drops is only known at run time");
         }
         let mut arguments = vec!["log", "--ignore-missing", "--no-show-signature", "--no-renames"];
         arguments.push("--max-count=1000");
