@@ -11,9 +11,9 @@ export interface Target {
 }
 
 const STATIC_RUNTIME = ["-Ctarget-feature=+crt-static"];
+// Leaving unwinding out makes room for the C library.
+const NO_UNWINDING = ["-Cpanic=abort", "-Clink-arg=-Wl,--no-eh-frame-hdr"];
 // A hook is one process per command. At a fixed address, the loader has nothing to relocate.
-// Without unwinding, the C library fits in a binary no larger than a dynamically linked one.
-const NO_UNWINDING = ["-Cpanic=abort", "-Cforce-unwind-tables=no"];
 const STATIC_LINUX = [...STATIC_RUNTIME, "-Crelocation-model=static", ...NO_UNWINDING];
 
 export const TARGETS: Target[] = [

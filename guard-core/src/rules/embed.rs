@@ -82,6 +82,7 @@ impl Dfas {
     pub fn build(compiled: &Compiled<'_>) -> Result<Self, Vec<Diagnostic>> {
         let limits = dense::Config::new()
             .start_kind(StartKind::Unanchored)
+            .minimize(true)
             .dfa_size_limit(Some(DFA_SIZE_LIMIT))
             .determinize_size_limit(Some(16 * DFA_SIZE_LIMIT));
         let mut builder = dense::Builder::new();
