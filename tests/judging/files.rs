@@ -80,6 +80,7 @@ fn searches_and_pipes_are_bounded_by_what_they_find() {
         allow echo build dist | xargs rm -rf
         ask   echo build src | xargs -n1 rm -rf
         allow ls dist/*.js | xargs rm
+        ask   ls d*/ | xargs rm
         ask   ls | xargs rm -rf
         ask   git ls-files -o --exclude-standard | xargs rm
         allow grep -rl old src | xargs sed -i s/old/new/

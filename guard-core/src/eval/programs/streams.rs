@@ -1,8 +1,8 @@
 //! Programs whose output can be known without running them.
 
-use crate::analysis::Word;
+use crate::analysis::{Extent, Word};
 use crate::choice::Choice;
-use crate::disk::{Filter, Search};
+use crate::disk::{Filter, Member, Search, Walk};
 use crate::eval::Evaluator;
 use crate::eval::effects::Touch;
 use crate::options::Reading;
@@ -105,18 +105,21 @@ impl<'a> Evaluator<'a> {
         let everything = |cwd| {
             self.disk.choices.add(Choice::Glob { cwd, pattern: "*", dotfiles: reading.has("all") })
         };
+        // For a folder that a glob matches, `ls` prints the bare names in it.
+        let lists_itself = |word: &Word<'a>| {
+            let is_folder =
+                |one: &Member<'a>| one.extent == Extent::Itself && self.disk.is_directory(one.text);
+            word.glob.is_some() && !self.paths_of(*word, Walk::Always).iter().any(is_folder)
+        };
         let names = match reading.operands() {
             _ if reading.has("alter") || self.site.remote => hole::ANY,
             [] => everything(self.frame.cwd),
-            operands
-                if reading.has("directory") || operands.iter().all(|word| word.glob.is_some()) =>
-            {
-                self.disk
-                    .choices
-                    .one_of(self.keep(operands.iter().map(|word| self.value_of(*word))))
-            }
+            operands if reading.has("directory") || operands.iter().all(lists_itself) => self
+                .disk
+                .choices
+                .one_of(self.keep(operands.iter().map(|word| self.value_of(*word)))),
             // A folder's entries are printed without it, and a file's name with.
-            [only] => {
+            [only] if only.glob.is_none() => {
                 self.disk.choices.one_of(&[everything(self.directory_at(only.text)), only.text])
             }
             _ => hole::ANY,
