@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use bumpalo::Bump;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -53,8 +54,9 @@ impl<'a> Object<'a> {
         Ok(self.texts(keys)?.into_iter().next())
     }
 
-    pub fn required(&self, keys: Keys) -> Result<Cow<'a, str>, Unreadable> {
-        self.text(keys)?.ok_or(Unreadable::Missing(keys[0]))
+    /// Like [`text`](Self::text), for a field that may be megabytes long: it is decoded straight into `arena`.
+    pub fn kept(&self, keys: Keys, arena: &'a Bump) -> Result<Option<&'a str>, Unreadable> {
+        self.get(keys).map(|(key, json)| kept(key, json, arena)).transpose()
     }
 
     /// Every string that is not empty under any of `keys`, each of which holds one or a list.
@@ -76,8 +78,32 @@ impl<'a> Object<'a> {
     }
 }
 
-pub fn text<'a>(key: &'static str, json: &'a str) -> Result<Cow<'a, str>, Unreadable> {
+fn text<'a>(key: &'static str, json: &'a str) -> Result<Cow<'a, str>, Unreadable> {
     decode(key, json).map(|Text(text)| text)
+}
+
+pub fn kept<'a>(key: &'static str, json: &'a str, arena: &'a Bump) -> Result<&'a str, Unreadable> {
+    struct Keeper<'a>(&'a Bump);
+
+    impl<'a> Visitor<'a> for Keeper<'a> {
+        type Value = &'a str;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("a string")
+        }
+
+        fn visit_borrowed_str<E>(self, text: &'a str) -> Result<&'a str, E> {
+            Ok(text)
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<&'a str, E> {
+            Ok(self.0.alloc_str(text))
+        }
+    }
+
+    serde_json::Deserializer::from_str(json)
+        .deserialize_str(Keeper(arena))
+        .map_err(|_| Unreadable::BadField(key))
 }
 
 fn decode<'a, T: Deserialize<'a>>(key: &'static str, json: &'a str) -> Result<T, Unreadable> {

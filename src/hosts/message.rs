@@ -67,7 +67,7 @@ impl<'a> Message<'a> {
             tool.map(|tool| tool.calls(&arguments, cwd, arena)).transpose()?.unwrap_or_default();
         Ok(Self {
             host,
-            session: keep(session.unwrap_or_default(), arena),
+            session: arena.alloc_str(&session.unwrap_or_default()),
             cwd,
             project,
             calls,
@@ -99,13 +99,6 @@ impl<'a> Message<'a> {
     }
 }
 
-pub(super) fn keep<'a>(text: Cow<'a, str>, arena: &'a Bump) -> &'a str {
-    match text {
-        Cow::Borrowed(text) => text,
-        Cow::Owned(text) => arena.alloc_str(&text),
-    }
-}
-
 /// The tool, if it is one that is judged, and its arguments.
 fn tool_call<'a>(
     host: &Host,
@@ -123,7 +116,7 @@ fn tool_call<'a>(
     let (key, raw) =
         fields.get(&["tool_input", "toolArgs"]).ok_or(Unreadable::Missing("tool_input"))?;
     // Copilot sends a patch as bare text, and may wrap other arguments in a string.
-    let json = if raw.starts_with('"') { keep(json::text(key, raw)?, arena) } else { raw };
+    let json = if raw.starts_with('"') { json::kept(key, raw, arena)? } else { raw };
     match (Object::parse(json), tool) {
         (Ok(arguments), _) => Ok((Some(tool), arguments)),
         (Err(_), Tool::Edit | Tool::Patch) if json.contains("*** Begin Patch") => {

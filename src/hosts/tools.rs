@@ -7,7 +7,7 @@ use bumpalo::Bump;
 
 use super::Unreadable;
 use super::json::{Keys, Object};
-use super::message::keep;
+
 use crate::Call;
 use crate::serve::paths;
 
@@ -48,7 +48,8 @@ impl Tool {
         cwd: &'a str,
         arena: &'a Bump,
     ) -> Result<Vec<Call<'a>>, Unreadable> {
-        let required = |keys| arguments.required(keys).map(|text| keep(text, arena));
+        let required =
+            |keys: Keys| arguments.kept(keys, arena)?.ok_or(Unreadable::Missing(keys[0]));
         let command = || required(&["command", "cmd"]);
         let paths = || match spellings(arguments, PATH, cwd, arena)? {
             paths if paths.is_empty() => Err(Unreadable::Missing(PATH[0])),
@@ -66,7 +67,7 @@ impl Tool {
                 .map(|path| Call::Read { path })
                 .collect(),
             Self::Write => {
-                let content = keep(arguments.text(CONTENT)?.unwrap_or_default(), arena);
+                let content = arguments.kept(CONTENT, arena)?.unwrap_or_default();
                 paths()?.map(|path| Call::Write { path, content }).collect()
             }
             // Copilot calls its patch tool `Edit` when it speaks as Claude Code.
@@ -145,7 +146,7 @@ fn edits<'a>(
     arena: &'a Bump,
 ) -> Result<&'a [(&'a str, &'a str)], Unreadable> {
     let pair = |edit: &Object<'a>| {
-        let text = |keys| edit.text(keys).map(|text| keep(text.unwrap_or_default(), arena));
+        let text = |keys| edit.kept(keys, arena).map(Option::unwrap_or_default);
         Ok::<_, Unreadable>((text(OLD_TEXT)?, text(NEW_TEXT)?))
     };
     let list = arguments.objects(&["edits"])?;

@@ -89,10 +89,8 @@ impl Dfas {
         builder.configure(limits).syntax(syntax::Config::new().unicode(false).utf8(false));
         builder.thompson(thompson::Config::new().utf8(false));
         let built = compiled.regexes().iter().enumerate().map(|(position, regex)| {
-            builder
-                .build(&regex.source)
-                .and_then(|dfa| dfa.to_sparse())
-                .map_err(|error| compiled.regex_diagnostic(position, &cause(&error)))
+            let blame = |error| compiled.regex_diagnostic(position, &cause(&error));
+            builder.build(&regex.source).map_err(blame)?.to_sparse().map_err(blame)
         });
         all_or_mistakes(built).map(Self)
     }
