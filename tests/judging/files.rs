@@ -136,6 +136,7 @@ fn an_edit_passes_and_a_replacement_asks() {
         allow rsync -an --delete docs/ src/
         allow rsync -a docs/ src/
         allow mv src lib
+        allow make out && mv *.* out
         ask   mv src x && rm -rf x
         ask   mv src /tmp/x && rm -rf /tmp/x
         ask   mv notes.txt build/ && rm -rf build

@@ -1,6 +1,6 @@
 //! The cases under `tests/cases/`: shapes from public bug reports, hard spellings, and the replaced guards' claims.
 
-use cmdguard::{RULES, Request};
+use cmdguard::{Decision, RULES, Request};
 use serde::Deserialize;
 
 use crate::common::{World, with_profile};
@@ -35,6 +35,24 @@ fn every_labelled_case_is_right() {
             case.rule
                 .is_none_or(|rule| verdict.findings.iter().any(|finding| finding.rule == rule)),
             "{line}\n{verdict:?}"
+        );
+    }
+}
+
+#[test]
+fn the_confirm_profile_asks_even_where_nothing_is_there() {
+    let (world, policy) = (World::empty(), with_profile(&RULES, "confirm"));
+    for command in [
+        "find . -name '*.log' -delete",
+        "rm -r missing",
+        "git clean -f",
+        "git checkout -- missing",
+        "truncate -s 0 *.log",
+    ] {
+        assert_eq!(
+            world.judge(&policy, &Request::shell(command, world.cwd())).decision,
+            Decision::Ask,
+            "{command}"
         );
     }
 }

@@ -5,14 +5,14 @@ use bumpalo::collections::Vec as ArenaVec;
 use super::builtins::is_declaration;
 use super::effects::taint;
 
-use super::variables::{Body, Key, Value};
+use super::variables::Value;
 use super::{Evaluator, Status};
 use crate::analysis::{Invocation, Word};
 use crate::choice::Choice;
 use crate::options::Reading;
 use crate::rules::keywords::{EffectKind, Output, Signal};
 use crate::rules::model::{Entry, Program};
-use crate::shell::ast::{self, Assignment, CommandKind, Part, Redirect};
+use crate::shell::ast::{self, Assignment, Part, Redirect};
 use crate::text::excerpt;
 use crate::{hole, path};
 
@@ -131,47 +131,6 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn run_words(&mut self, words: &'a [Word<'a>]) -> Status {
-        let Some((name, arguments)) = words.split_first() else { return Status::Success };
-        // Whether aliases are expanded depends on the shell's options, so both readings are followed.
-        if let Some(Value::Text(alias)) = self.variables.visible(Key::Alias(name.text)) {
-            self.attempt(|evaluator| {
-                evaluator.variables.put(Key::Alias(name.text), None);
-                evaluator.run_with_arguments(alias, arguments)
-            });
-        }
-        let Some(Value::Function { bodies, is_sure }) =
-            self.variables.visible(Key::Function(name.text))
-        else {
-            return self.invoke(words);
-        };
-        self.either(bodies.len() + usize::from(!is_sure), |evaluator, number| {
-            match bodies.get(number) {
-                Some(body) => evaluator.call_function(name.text, *body, arguments),
-                None => evaluator.invoke(words),
-            }
-        })
-    }
-
-    fn call_function(&mut self, name: &str, body: Body<'a>, arguments: &[Word<'a>]) -> Status {
-        if is_fork_bomb(name, body.command) {
-            self.alert(Signal::ForkBomb, "");
-            return Status::Unknown;
-        }
-        let values = Some(self.positionals(arguments));
-        let scope = self.variables.hidden.len();
-        let outer = (self.frame.arguments, self.source, self.is_own_source, self.in_function);
-        (self.frame.arguments, self.source, self.is_own_source, self.in_function) =
-            (values, body.source, false, true);
-        let script = self.site.script;
-        self.site.script = body.script.or(script);
-        let status = self.returnable(|evaluator| evaluator.command(body.command));
-        self.site.script = script;
-        (self.frame.arguments, self.source, self.is_own_source, self.in_function) = outer;
-        self.variables.end_scope(scope);
-        status
-    }
-
     /// Runs a builtin or a program, as a wrapper would: functions and aliases do not apply.
     pub(super) fn invoke(&mut self, words: &'a [Word<'a>]) -> Status {
         let Some(program) = words.first() else { return Status::Success };
@@ -257,7 +216,9 @@ impl<'a> Evaluator<'a> {
 
     fn unknown_program(&mut self, program: Word<'a>) -> Status {
         if program.text != hole::SETUP && !self.report_origin(program.text) {
-            let detail = if hole::is_known(program.written) {
+            let detail = if program.written.is_empty() {
+                "It comes from the input.".into()
+            } else if hole::is_known(program.written) {
                 format!("The program is `{}`.", excerpt(program.written, 60))
             } else {
                 String::new()
@@ -334,91 +295,4 @@ impl<'a> Evaluator<'a> {
             );
         }
     }
-
-    /// What a program that we know nothing of prints. It is as foreign as its input.
-    pub(super) fn print_unknown(&mut self, invocation: &Invocation<'a>) {
-        if self.output.is_none() {
-            return;
-        }
-        let asks_for_setup = invocation
-            .reading
-            .positionals
-            .first()
-            .is_some_and(|verb| self.rules.fits(self.rules.paths.setup_verbs, verb.text));
-        self.print(self.carried().unwrap_or(if asks_for_setup && !self.site.remote {
-            hole::SETUP
-        } else {
-            hole::ANY
-        }));
-    }
-
-    /// The mark of the input, if it is foreign.
-    pub(super) fn carried(&self) -> Option<&'static str> {
-        [hole::NETWORK, hole::DECODED]
-            .into_iter()
-            .find(|&mark| self.stdin.len() < 64 && self.stdin.contains(mark))
-    }
-
-    /// What a filter prints: any of the lines of its input.
-    pub(super) fn print_some_lines(&mut self) {
-        let is_opaque = self.stdin.len() > 4096
-            || matches!(self.disk.choices.only(self.stdin), Some(Choice::Content(_)));
-        let lines = if is_opaque {
-            &[hole::ANY]
-        } else {
-            self.items(self.stdin, |next| next == '\n' || next == '\0')
-        };
-        self.print(self.disk.choices.one_of(lines));
-        self.print("\n");
-    }
-
-    /// The non-empty stretches of a stream between separators, over all its alternatives.
-    pub(super) fn items(
-        &mut self,
-        stream: &'a str,
-        is_separator: impl Fn(char) -> bool + Copy,
-    ) -> &'a [&'a str] {
-        let mut items = ArenaVec::new_in(self.arena);
-        let mut pending = vec![stream];
-        while let Some(text) = pending.pop() {
-            if !self.spend_bytes(1 + text.len()) {
-                break;
-            }
-            for item in text.split(is_separator).filter(|item| !item.is_empty()) {
-                let alternatives = self.disk.choices.cuts(item).find_map(|cut| match cut.choice {
-                    Choice::OneOf(all)
-                        if all.iter().any(|one| {
-                            one.contains(is_separator) || one.contains(hole::CHOICE_START)
-                        }) =>
-                    {
-                        Some((cut, all))
-                    }
-                    _ => None,
-                });
-                match alternatives {
-                    Some((cut, all)) => all
-                        .iter()
-                        .for_each(|one| pending.push(self.concat(&[cut.before, one, cut.after]))),
-                    None => items.push(item),
-                }
-            }
-        }
-        items.into_bump_slice()
-    }
-}
-
-/// Whether a function starts copies of itself without waiting for them.
-fn is_fork_bomb(name: &str, body: &ast::Command<'_>) -> bool {
-    let (CommandKind::Group(list) | CommandKind::Subshell(list)) = body.kind else { return false };
-    let calls_itself = |stage: &&ast::Command<'_>| match stage.kind {
-        CommandKind::Simple { words: [first, ..], .. } => {
-            matches!(first.parts, [Part::Bare(called)] if *called == name)
-        }
-        _ => false,
-    };
-    list.iter().any(|statement| {
-        statement.first.stages.iter().filter(calls_itself).count()
-            + usize::from(statement.background)
-            > 1
-    })
 }

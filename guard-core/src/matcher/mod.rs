@@ -10,10 +10,10 @@ use self::findings::Findings;
 use self::trial::Trial;
 use crate::analysis::{Analysis, Effect, Invocation, Site};
 use crate::disk::Disk;
-use crate::policy::{Policy, RuleRef, Stance};
+use crate::policy::{Policy, RuleRef, Scene, Stance};
 use crate::rules::Ruleset;
-use crate::rules::keywords::{Decision, EffectKind, LossKind, Signal};
-use crate::rules::model::{Matcher, Subject};
+use crate::rules::keywords::{Decision, EffectKind, LossKind, Place, Signal};
+use crate::rules::model::{Entry, Matcher, Subject};
 use crate::weigh::{Cause, Lost, Scales};
 use crate::{Verdict, hole};
 
@@ -75,7 +75,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         invocation: Option<&Invocation<'a>>,
         is_invocation: bool,
     ) -> impl Iterator<Item = (&'j Ruleset, &'j Matcher)> + use<'j> {
-        let of = |rules: &'j Ruleset, entry: Option<&crate::rules::model::Entry>| {
+        let of = |rules: &'j Ruleset, entry: Option<&Entry>| {
             let named = entry.map_or(&[][..], |entry| &rules[entry.matchers]);
             let unnamed =
                 &rules[if is_invocation { rules.any_invocation } else { rules.any_program }];
@@ -158,13 +158,8 @@ impl<'j, 'a> Judge<'j, 'a> {
                             && !found.rule().locked
                             && std::ptr::eq(rules, self.policy.base)
                     };
-                    let lost: Vec<_> = self
-                        .scales
-                        .losses(position)
-                        .iter()
-                        .filter(|lost| kinds.contains(lost.kind()) && !is_claimed(lost))
-                        .copied()
-                        .collect();
+                    let lost = self
+                        .losses(position, |lost| kinds.contains(lost.kind()) && !is_claimed(lost));
                     self.report_losses(found, stance, &site, effect, &lost);
                 }
                 None if !stance.weighs => self.report(found, stance, &site, path, &[], ""),
@@ -174,15 +169,13 @@ impl<'j, 'a> Judge<'j, 'a> {
         for (found, stance) in
             claims.into_iter().filter(|(_, stance)| stance.decision != Decision::Allow)
         {
-            let lost: Vec<_> = self
-                .scales
-                .losses(position)
-                .iter()
-                .filter(|lost| lost.kind() < LossKind::Home)
-                .copied()
-                .collect();
+            let lost = self.losses(position, |lost| lost.kind() < LossKind::Home);
             self.report_losses(found, stance, &site, effect, &lost);
         }
+    }
+
+    fn losses(&self, position: usize, is_wanted: impl Fn(&Lost<'a>) -> bool) -> Vec<Lost<'a>> {
+        self.scales.losses(position).iter().copied().filter(is_wanted).collect()
     }
 
     fn other(
@@ -200,14 +193,7 @@ impl<'j, 'a> Judge<'j, 'a> {
                 && self.holds(&trial, found, matcher)
                 && !(is_doubt && self.excuses_doubt(trial.site))
             {
-                self.report(
-                    found,
-                    stance,
-                    trial.site,
-                    None,
-                    &[],
-                    if trial.statement.is_empty() { detail } else { "" },
-                );
+                self.report(found, stance, trial.site, None, &[], detail);
             }
         }
     }
@@ -233,7 +219,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         site.script.is_some_and(|script| {
             let is_own = || {
                 self.disk.world.created_by_session(script.path)
-                    || self.disk.place(script.path) == crate::rules::keywords::Place::Scratch
+                    || self.disk.place(script.path) == Place::Scratch
             };
             !script.is_shell && !is_own() || self.scales.is_established(script.path)
         })
@@ -290,11 +276,8 @@ impl<'j, 'a> Judge<'j, 'a> {
             return;
         }
         let words = self.findings.words_of(site, self.disk.arena);
-        let decision = self.policy.decide(
-            found,
-            stance.decision,
-            crate::policy::Scene { words, path, remote: site.remote },
-        );
+        let decision =
+            self.policy.decide(found, stance.decision, Scene { words, path, remote: site.remote });
         if decision != Decision::Allow {
             let named = path.filter(|path| lost.is_empty() && hole::is_known(path));
             self.findings.add(

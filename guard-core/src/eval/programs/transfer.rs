@@ -34,7 +34,9 @@ impl<'a> Evaluator<'a> {
             follows_source: grammar == Grammar::Copy && follows_source(reading),
             ..Transfer::new(grammar)
         };
-        let is_folder = (reading.has("into") || sources.len() > 1)
+        let is_several = sources.len() > 1
+            || sources.iter().any(|&source| source.glob.is_some() && self.ends(source).len() > 1);
+        let is_folder = (reading.has("into") || is_several)
             .then_some(true)
             .or(reading.has("onto").then_some(false));
         let is_relative_link =

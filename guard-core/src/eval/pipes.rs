@@ -1,0 +1,81 @@
+//! What a pipe carries out of a program that we do not follow, and how its text falls into items.
+
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::Evaluator;
+use crate::analysis::Invocation;
+use crate::choice::Choice;
+use crate::hole;
+
+impl<'a> Evaluator<'a> {
+    /// What a program that we know nothing of prints. It is as foreign as its input.
+    pub(super) fn print_unknown(&mut self, invocation: &Invocation<'a>) {
+        if self.output.is_none() {
+            return;
+        }
+        let asks_for_setup = invocation
+            .reading
+            .positionals
+            .first()
+            .is_some_and(|verb| self.rules.fits(self.rules.paths.setup_verbs, verb.text));
+        self.print(self.carried().unwrap_or(if asks_for_setup && !self.site.remote {
+            hole::SETUP
+        } else {
+            hole::ANY
+        }));
+    }
+
+    /// The mark of the input, if it is foreign.
+    pub(super) fn carried(&self) -> Option<&'static str> {
+        [hole::NETWORK, hole::DECODED]
+            .into_iter()
+            .find(|&mark| self.stdin.len() < 64 && self.stdin.contains(mark))
+    }
+
+    /// What a filter prints: any of the lines of its input.
+    pub(super) fn print_some_lines(&mut self) {
+        let is_opaque = self.stdin.len() > 4096
+            || matches!(self.disk.choices.only(self.stdin), Some(Choice::Content(_)));
+        let lines = if is_opaque {
+            &[hole::ANY]
+        } else {
+            self.items(self.stdin, |next| next == '\n' || next == '\0')
+        };
+        self.print(self.disk.choices.one_of(lines));
+        self.print("\n");
+    }
+
+    /// The non-empty stretches of a stream between separators, over all its alternatives.
+    pub(super) fn items(
+        &mut self,
+        stream: &'a str,
+        is_separator: impl Fn(char) -> bool + Copy,
+    ) -> &'a [&'a str] {
+        let mut items = ArenaVec::new_in(self.arena);
+        let mut pending = vec![stream];
+        while let Some(text) = pending.pop() {
+            if !self.spend_bytes(1 + text.len()) {
+                break;
+            }
+            for item in text.split(is_separator).filter(|item| !item.is_empty()) {
+                let alternatives = self.disk.choices.cuts(item).find_map(|cut| match cut.choice {
+                    Choice::OneOf(all)
+                        if all.iter().any(|one| {
+                            one.contains(is_separator) || one.contains(hole::CHOICE_START)
+                        }) =>
+                    {
+                        Some((cut, all))
+                    }
+                    _ => None,
+                });
+                match alternatives {
+                    Some((cut, all)) => all
+                        .iter()
+                        .for_each(|one| pending.push(self.concat(&[cut.before, one, cut.after]))),
+                    None => items.push(item),
+                }
+            }
+        }
+        items.into_bump_slice()
+    }
+}
