@@ -142,6 +142,7 @@ fn inline_code_is_judged_by_its_targets() {
               p.write_text(p.read_text().replace("rm -rf /", "x"))
               E
         ask   node -e 'require("fs").writeFileSync("notes.txt", "")'
+        allow python3 -c 'import shutil, tempfile; shutil.rmtree(tempfile.mkdtemp())'
         allow node -p '"rm -rf /".length'
         ask   python3 -c 'import os; [os.remove(f) for f in os.listdir(".") if f.endswith(".env")]'
         ask   python3 -c 'import os, shutil; [shutil.move(f, "/dev/null") for f in os.listdir(".")]'

@@ -48,6 +48,7 @@ fn variables_are_followed() {
         allow rm -f /tmp/out.$$ /tmp/x-$RANDOM "/tmp/run-$(date +%s)"
         allow rm -rf "/tmp/build-$JOB" "/tmp/clones/$NAME"
         ask   rm -rf "/tmp/$NAME"
+        allow rm -rf /tmp/$$ "/tmp/$(uuidgen)"
         ask   rm -f "no$SUFFIX"
         allow rm -f "backup-$(date +%F).tar"
         "#,

@@ -160,6 +160,14 @@ impl<'a> Evaluator<'a> {
             .position(hole::is_hole)
             .filter(|_| path.starts_with('/') && !path.contains("/.."))?;
         let folder = &path[..path[..first].rfind('/')?];
+        if self.disk.is_temporary_directory(folder)
+            && path.bytes().all(|byte| !hole::is_hole(byte) || hole::NAME.as_bytes() == [byte])
+        {
+            // A process id or a random name in a temporary directory is picked to be new.
+            return Some(self.arena.alloc_str(
+                &glob::escape(&path.replace(hole::NAME, "new-name")).collect::<String>(),
+            ));
+        }
         let is_scratch = || {
             self.disk
                 .real(folder, true)
