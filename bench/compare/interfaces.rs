@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use cmdguard::hosts::{Example, Host};
 use cmdguard::{Created, Guard, Request};
@@ -22,7 +22,14 @@ pub struct InNode {
 
 impl Bench {
     pub fn launch(&self, program: &Path, arguments: &[&str], input: String) -> Launch {
-        let mut command = self.world.command(program);
+        // Given a directory, or a program to look up, `Command` forks, which in a large parent takes longer than a hook.
+        std::env::set_current_dir(&self.world.project).expect("the project");
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        let found = std::env::split_paths(&folders)
+            .map(|folder| folder.join(program))
+            .find(|path| path.is_file());
+        let mut command = Command::new(found.expect("a program to time"));
+        command.env_clear().env("HOME", &self.world.home).env("PATH", folders);
         // This is shellfirm's fastest mode.
         command.args(arguments).env("SHELLFIRM_NO_CONTEXT", "1");
         Launch { command, input }

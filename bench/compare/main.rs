@@ -55,7 +55,13 @@ fn main() {
     if measure::serve_as_launcher() {
         return;
     }
-    let bench = Bench { options: Options::parse(), world: inputs::world() };
+    let mut options = Options::parse();
+    let paths =
+        options.corpus.iter_mut().chain(&mut options.shellfirm).chain(&mut options.safety_net);
+    paths
+        .chain([&mut options.built])
+        .for_each(|path| *path = std::path::absolute(&*path).expect("a path"));
+    let bench = Bench { options, world: inputs::world() };
     // SAFETY: no other thread has been started.
     unsafe { std::env::set_var("HOME", &bench.world.home) };
     for section in Section::value_variants()

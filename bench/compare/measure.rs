@@ -53,7 +53,7 @@ impl Launch {
             .args(self.command.get_args())
             .env_clear();
         command.envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        command.current_dir(self.command.get_current_dir().expect("a directory"));
+
         Self { command, input: self.input }.run().trim().parse().unwrap_or(f64::NAN)
     }
 }

@@ -76,7 +76,7 @@ test("the three crates build from their packages, and that binary works", async 
   // Cargo caches a package by its version and this path, so a shared one would go stale.
   const target = join(machine.root, "target");
   Object.assign(machine.env, { CARGO_TARGET_DIR: target, CARGO_INCREMENTAL: "0" });
-  await machine.exec("cargo", ["package", "--locked", "--workspace"], {
+  await machine.exec("cargo", ["package", "--locked", "--workspace", "--exclude=cmdguard-bench"], {
     cwd: await machine.clone(),
   });
   const crates = fs.globSync("*.crate", { cwd: join(target, "package") });
