@@ -1,6 +1,7 @@
 //! Brace expansion, which comes before every other and works on the word as typed.
 
 use super::Evaluator;
+use super::variables::is_name_character;
 use crate::hole;
 use crate::shell::ast::{Parameter, Part};
 
@@ -73,8 +74,7 @@ impl<'a> Evaluator<'a> {
             }
             let mut text = self.concat(bare);
             if let Some(Part::Parameter { parameter, quoted: false }) = parts.last_mut()
-                && let rest = text
-                    .trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '_')
+                && let rest = text.trim_start_matches(is_name_character)
                 && rest.len() < text.len()
                 && parameter
                     .name

@@ -3,7 +3,7 @@
 use bumpalo::collections::Vec as ArenaVec;
 
 use super::Evaluator;
-use super::variables::Value;
+use super::variables::{Value, is_name_character};
 use crate::analysis::Word;
 use crate::choice::Choice;
 use crate::disk::Change;
@@ -166,8 +166,7 @@ impl<'a> Evaluator<'a> {
 
     /// Expands a tilde at the start of a word, or after the `=` of one that looks like an assignment (`of=~/x`).
     fn tilde(&mut self, text: &'a str, next: Option<&Part<'a>>, into: &mut Pieces<'a>) {
-        let is_name =
-            |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_name = |name: &str| name.chars().all(is_name_character);
         let start = text
             .find('~')
             .filter(|&at| at == 0 || text[..at].strip_suffix('=').is_some_and(is_name));

@@ -1,6 +1,7 @@
 //! What a program's table says that it runs: a wrapped command, code in an argument, a file, or its input.
 
 use super::code::Start;
+use super::variables::is_name_character;
 use super::{Evaluator, Status};
 use crate::analysis::{Invocation, Word};
 use crate::hole;
@@ -84,10 +85,7 @@ impl<'a> Evaluator<'a> {
     /// Runs the command that a wrapper is given, after any `NAME=value` words.
     pub(super) fn run_wrapped(&mut self, mut words: &'a [Word<'a>]) -> Status {
         let scope = self.variables.hidden.len();
-        let is_name = |name: &str| {
-            !name.is_empty()
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        };
+        let is_name = |name: &str| !name.is_empty() && name.chars().all(is_name_character);
         while let Some((name, value)) = words
             .first()
             .and_then(|word| word.text.split_once('='))

@@ -346,3 +346,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 }
+
+/// Whether a character may stand in the name of a variable.
+pub(super) fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
