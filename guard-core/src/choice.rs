@@ -59,13 +59,17 @@ impl<'a> Choices<'a> {
     pub fn add(&self, choice: Choice<'a>) -> &'a str {
         let mut sets = self.sets.borrow_mut();
         sets.push(choice);
-        bumpalo::format!(in self.arena, "{}{}{}", CHOICE_START, sets.len() - 1, CHOICE_END)
-            .into_bump_str()
+        let mut marker = bumpalo::collections::String::with_capacity_in(8, self.arena);
+        marker.push(CHOICE_START);
+        marker.push_str(itoa::Buffer::new().format(sets.len() - 1));
+        marker.push(CHOICE_END);
+        marker.into_bump_str()
     }
 
     /// The choices in `value`, from left to right.
     pub fn cuts(&self, value: &'a str) -> impl Iterator<Item = Cut<'a>> {
-        memchr::memchr_iter(CHOICE_START as u8, value.as_bytes()).filter_map(move |start| {
+        let searched = if self.is_empty() { "" } else { value };
+        memchr::memchr_iter(CHOICE_START as u8, searched.as_bytes()).filter_map(move |start| {
             let digits = value[start + 1..].bytes().take_while(u8::is_ascii_digit).count();
             let after = value[start + 1 + digits..].strip_prefix(CHOICE_END)?;
             let choice =

@@ -25,13 +25,14 @@ pub fn is_hole(byte: u8) -> bool {
 
 /// Whether the whole of `value` is known.
 pub fn is_known(value: &str) -> bool {
-    // A fold has no early exit, so it is vectorized.
-    !value.bytes().fold(false, |found, byte| found | is_hole(byte))
+    !crate::text::has_byte(value, is_hole)
 }
 
 /// Whether `value` has a hole that may be any amount of text.
 pub(crate) fn is_unbounded(value: &str) -> bool {
-    [ANY, NETWORK, DECODED, SETUP].iter().any(|hole| value.contains(hole))
+    crate::text::has_byte(value, |byte| {
+        [ANY, NETWORK, DECODED, SETUP].iter().any(|hole| hole.as_bytes()[0] == byte)
+    })
 }
 
 /// `value` for people to read, with `…` for each hole.

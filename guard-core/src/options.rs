@@ -207,16 +207,11 @@ impl<'a> Reader<'a> {
     fn positional(&mut self, word: Word<'a>) {
         let Some(&table) = self.tables.last() else { return self.positionals.push(word) };
         let verbs = self.tables.len() - 1;
-        let is_named = |subcommand: &&Program| {
-            self.rules.is(subcommand.name, word.text)
-                || self.rules[subcommand.aliases]
-                    .iter()
-                    .any(|&alias| self.rules.is(alias, word.text))
-        };
+
         if !table.subcommands.is_empty()
             && self.operand_count() <= 8
             && self.positionals[verbs..].iter().all(|earlier| earlier.may_be_value)
-            && let Some(subcommand) = self.rules[table.subcommands].iter().find(is_named)
+            && let Some(subcommand) = self.subcommand(table, word.text)
         {
             self.positionals.truncate(verbs);
             self.tables.push(subcommand);
@@ -224,6 +219,15 @@ impl<'a> Reader<'a> {
         self.positionals.push(word);
         let limit = self.tables.last().and_then(|table| table.options_end_after);
         self.reads_options = limit.is_none_or(|limit| self.operand_count() < usize::from(limit));
+    }
+
+    fn subcommand(&self, table: &Program, typed: &str) -> Option<&'a Program> {
+        let (rules, all) = (self.rules, &self.rules[table.subcommands]);
+        let has_alias = |one: &&Program| {
+            !one.aliases.is_empty()
+                && rules[one.aliases].iter().any(|&alias| rules.is(alias, typed))
+        };
+        all.iter().find(|one| rules.is(one.name, typed)).or_else(|| all.iter().find(has_alias))
     }
 
     fn spellings(&self) -> impl Iterator<Item = &'a Spelling> {
@@ -236,6 +240,9 @@ impl<'a> Reader<'a> {
 
     /// Reads `of=FILE`, or a spelling such as `+x`.
     fn dashless_option(&mut self, word: Word<'a>) -> bool {
+        if !self.tables.iter().any(|table| table.has_dashless_options) {
+            return false;
+        }
         let key =
             word.text.bytes().take(16).position(|byte| byte == b'=').map(|at| &word.text[..=at]);
         let Some(typed) = key.or(word.text.starts_with('+').then_some(word.text)) else {
@@ -265,7 +272,14 @@ impl<'a> Reader<'a> {
             }
         };
         if let Some(spelling) = spelling.or_else(|| self.abbreviated(typed)) {
-            self.take(spelling, attached);
+            // Go's programs read these as false. For other options they are ordinary values, as in `--offset=0`.
+            let is_switch = matches!(spelling.takes, Takes::Values(0))
+                || self.rules.is(spelling.name, "dry-run");
+            let is_off = |value: Word<'_>| is_switch && matches!(value.text, "0" | "f" | "F");
+            self.take(
+                spelling,
+                attached.map(|value| if is_off(value) { Word::plain("false") } else { value }),
+            );
             return true;
         }
         if !is_long {

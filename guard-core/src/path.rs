@@ -11,7 +11,7 @@ pub fn is_within(path: &str, directory: &str) -> bool {
 
 /// The part of `path` below `directory`; it is empty for the directory itself.
 pub fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(directory.trim_end_matches('/'))?;
+    let rest = path.strip_prefix(without_final_slashes(directory))?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
@@ -26,6 +26,11 @@ fn last_slash(path: &str) -> Option<usize> {
     path.bytes().rposition(|byte| byte == b'/')
 }
 
+#[inline]
+pub(crate) fn without_final_slashes(path: &str) -> &str {
+    if path.ends_with('/') { path.trim_end_matches('/') } else { path }
+}
+
 /// `path` and each directory above it.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(path), |path| parent(path))
@@ -33,7 +38,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// The last component, as `basename` gives it.
 pub fn file_name(path: &str) -> &str {
-    let path = path.trim_end_matches('/');
+    let path = without_final_slashes(path);
     &path[last_slash(path).map_or(0, |slash| slash + 1)..]
 }
 
@@ -50,16 +55,13 @@ pub fn join<'a>(directory: &str, path: &'a str, arena: &'a Bump) -> &'a str {
         Some(first) if first == b'/' || hole::is_hole(first) && !path.starts_with(hole::NAME) => {
             path
         }
-        _ => crate::text::concat(&[directory.trim_end_matches('/'), "/", path], arena),
+        _ => crate::text::concat(&[without_final_slashes(directory), "/", path], arena),
     }
 }
 
 /// Drops `.`, `..` and repeated slashes from an absolute path, as `cd` does: without minding symlinks.
 pub fn normalize<'a>(path: &'a str, arena: &'a Bump) -> &'a str {
-    let is_odd = |pair: &[u8]| pair[0] == b'/' && matches!(pair[1], b'/' | b'.');
-    if !path.ends_with('/')
-        && !path.as_bytes().windows(2).fold(false, |odd, pair| odd | is_odd(pair))
-    {
+    if is_normal(path) {
         return path;
     }
     let mut normal = bumpalo::collections::String::with_capacity_in(path.len(), arena);
@@ -73,6 +75,21 @@ pub fn normalize<'a>(path: &'a str, arena: &'a Bump) -> &'a str {
         }
     }
     if normal.is_empty() { "/" } else { normal.into_bump_str() }
+}
+
+/// Whether no component after the first is empty, `.` or `..`.
+pub(crate) fn is_normal(path: &str) -> bool {
+    let mut rest = path.as_bytes();
+    while let Some(slash) = rest.iter().position(|&byte| byte == b'/') {
+        rest = &rest[slash + 1..];
+        if matches!(
+            rest,
+            [] | [b'/', ..] | [b'.'] | [b'.', b'/', ..] | [b'.', b'.'] | [b'.', b'.', b'/', ..]
+        ) {
+            return false;
+        }
+    }
+    true
 }
 
 /// `C:\Users` as Git Bash spells it: `/c/Users`.

@@ -12,7 +12,7 @@ pub use shapes::{CommandShape, PathShape};
 use crate::hole;
 use crate::rules::keywords::{Decision, Severity};
 use crate::rules::model::{Profile, Rule};
-use crate::rules::tables::Text;
+use crate::rules::tables::{Prose, Text};
 use crate::rules::{JsRegex, Ruleset};
 
 /// The longest command that is read when no layer sets a limit.
@@ -164,7 +164,7 @@ impl<'r> Policy<'r> {
         let changes = self.changes(found);
         let original = self.original(found);
         let rule = original.rule();
-        let is_on = !rule.optional || self.has_pack(&original.ruleset[rule.pack]);
+        let is_on = !rule.optional || self.has_pack(original.ruleset, rule.pack);
         let mut stance = Stance {
             decision: if is_on { rule.action } else { Decision::Allow },
             weighs: found.rule().weigh,
@@ -242,7 +242,7 @@ impl<'r> Policy<'r> {
     pub fn wording<'a>(&'a self, found: RuleRef<'a>) -> Wording<'a> {
         let (found, changes) = (self.original(found), self.changes(found));
         let rule = found.rule();
-        let text = |changed: fn(&Override) -> Option<&str>, own: Text| {
+        let text = |changed: fn(&Override) -> Option<&str>, own: Prose| {
             changes.and_then(changed).unwrap_or(&found.ruleset[own])
         };
         Wording {
@@ -257,11 +257,9 @@ impl<'r> Policy<'r> {
         std::ptr::eq(found.ruleset, self.base)
     }
 
+    #[inline(always)]
     fn changes(&self, found: RuleRef<'_>) -> Option<&Override> {
-        if self.overrides.is_empty() {
-            return None;
-        }
-        let changes = self.overrides.get(found.id())?;
+        let changes = (!self.overrides.is_empty()).then(|| self.overrides.get(found.id()))??;
         (self.is_built_in(found) || changes.replaces.is_some()).then_some(changes)
     }
 
@@ -287,11 +285,9 @@ impl<'r> Policy<'r> {
         self.enabled && self.profiles.iter().any(|profile| profile.tracks)
     }
 
-    fn has_pack(&self, pack: &str) -> bool {
-        self.packs.iter().any(|on| on == pack)
-            || self
-                .profiles
-                .iter()
-                .any(|profile| self.base.strings(profile.packs).any(|on| on == pack))
+    fn has_pack(&self, ruleset: &Ruleset, pack: Text) -> bool {
+        let is_pack = |on: &str| ruleset.is(pack, on);
+        self.packs.iter().any(|on| is_pack(on))
+            || self.profiles.iter().any(|profile| self.base.strings(profile.packs).any(is_pack))
     }
 }

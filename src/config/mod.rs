@@ -147,6 +147,7 @@ impl LayerFile {
         }
     }
 
+    #[inline(never)]
     fn read(&mut self, found: &Found) -> Result<Layer, Diagnostic> {
         self.text = found.read().map_err(|cause| self.diagnostic("", cause))?;
         // We wrote it, so it must not override what the user writes in an earlier file.

@@ -4,8 +4,10 @@
 //! then still adds danger (a file may be there) but no longer takes any away.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ops::Bound;
+
+use foldhash::HashMap;
 
 use super::{Answer, Disk};
 use crate::choice::Choice;
@@ -28,7 +30,28 @@ pub enum Change<'a> {
     Deleted,
 }
 
-pub(super) type Ledger<'a> = BTreeMap<&'a str, Vec<(Change<'a>, Region<'a>)>>;
+type Changes<'a> = Vec<(Change<'a>, Region<'a>)>;
+
+#[derive(Default)]
+pub(super) struct Ledger<'a> {
+    changes: HashMap<&'a str, Changes<'a>>,
+    /// The keys of `changes` in order, to find those below a folder.
+    paths: BTreeSet<&'a str>,
+    /// Something has been moved, copied or linked. Until then, nothing is anywhere but where it is on disk.
+    has_placed: bool,
+}
+
+impl<'a> Ledger<'a> {
+    fn get(&self, path: &str) -> Option<&Changes<'a>> {
+        self.changes.get(path)
+    }
+
+    /// The recorded paths that start with `prefix`.
+    fn starting_with(&self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let onwards = self.paths.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        onwards.copied().take_while(move |path| path.starts_with(prefix))
+    }
+}
 
 pub(super) enum Presence<'a> {
     /// It is what lies at this path before the command.
@@ -40,7 +63,15 @@ pub(super) enum Presence<'a> {
 impl<'a> Disk<'a> {
     pub fn record(&self, path: &'a str, change: Change<'a>, region: Region<'a>) {
         let mut ledger = self.ledger.borrow_mut();
-        let changes = ledger.entry(path).or_default();
+        ledger.has_placed |= matches!(
+            change,
+            Change::Link(_) | Change::Arrived(_) | Change::Copied(_) | Change::MovedAway
+        );
+        let Ledger { changes, paths, .. } = &mut *ledger;
+        let changes = changes.entry(path).or_insert_with(|| {
+            paths.insert(path);
+            Vec::new()
+        });
         // Within one region the later change is as sure as the earlier, so a loop's rewrites do not pile up.
         let replaces = matches!(change, Change::Written(_) | Change::Deleted | Change::MovedAway);
         while replaces
@@ -55,25 +86,23 @@ impl<'a> Disk<'a> {
     }
 
     pub fn is_untouched(&self) -> bool {
-        self.ledger.borrow().is_empty()
+        self.ledger.borrow().changes.is_empty()
+    }
+
+    /// Whether anything has been moved, copied or linked.
+    pub fn has_placed(&self) -> bool {
+        self.ledger.borrow().has_placed
     }
 
     /// The recorded paths at or below `directory`.
     fn changed_within(&self, directory: &'a str) -> Answer<Vec<&'a str>> {
-        let ledger = self.ledger.borrow();
-        if ledger.is_empty() {
+        if self.is_untouched() {
             return Ok(Vec::new());
         }
-        let prefix = self.child(directory, "");
-        let below = ledger
-            .range::<str, _>((Bound::Included(prefix), Bound::Unbounded))
-            .map(|(path, _)| *path);
-        let paths: Vec<_> = ledger
-            .get_key_value(directory)
-            .map(|(path, _)| *path)
-            .into_iter()
-            .chain(below.take_while(|path| path.starts_with(prefix)))
-            .collect();
+        let ledger = self.ledger.borrow();
+        let itself = ledger.get(directory).map(|_| directory);
+        let paths: Vec<_> =
+            itself.into_iter().chain(ledger.starting_with(self.child(directory, ""))).collect();
         self.spend(paths.len()).map(|()| paths)
     }
 
@@ -134,12 +163,10 @@ impl<'a> Disk<'a> {
     }
 
     fn holds_new_paths(&self, directory: &str) -> bool {
-        let prefix = self.child(directory, "");
         let ledger = self.ledger.borrow();
-        let mut below = ledger.range::<str, _>((Bound::Included(prefix), Bound::Unbounded)).take(8);
-        below.any(|(path, changes)| {
-            path.starts_with(prefix)
-                && !matches!(changes.last(), Some((Change::Deleted | Change::MovedAway, _)))
+        ledger.starting_with(self.child(directory, "")).take(8).any(|path| {
+            let last = ledger.get(path).and_then(|changes| changes.last());
+            !matches!(last, Some((Change::Deleted | Change::MovedAway, _)))
         })
     }
 

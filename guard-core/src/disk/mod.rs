@@ -10,9 +10,9 @@ mod search;
 mod store;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
 
 use bumpalo::Bump;
+use foldhash::HashMap;
 
 use self::ledger::Ledger;
 pub use self::ledger::{Change, Region};
@@ -49,6 +49,7 @@ pub struct Disk<'a> {
     ledger: RefCell<Ledger<'a>>,
     infos: RefCell<HashMap<&'a str, Answer<Option<FileInfo>>>>,
     store_files: RefCell<HashMap<&'a str, Option<&'a str>>>,
+    link_free: Cell<&'a str>,
     entries_left: Cell<usize>,
 }
 
@@ -65,6 +66,7 @@ impl<'a> Disk<'a> {
             ledger: RefCell::default(),
             infos: RefCell::default(),
             store_files: RefCell::default(),
+            link_free: Cell::new("/"),
             entries_left: Cell::new(MAX_ENTRIES),
         }
     }
@@ -81,7 +83,7 @@ impl<'a> Disk<'a> {
     }
 
     pub fn child(&self, directory: &str, name: &str) -> &'a str {
-        text::concat(&[directory.trim_end_matches('/'), "/", name], self.arena)
+        text::concat(&[path::without_final_slashes(directory), "/", name], self.arena)
     }
 
     /// What is at `path` now, before the command.
@@ -123,6 +125,34 @@ impl<'a> Disk<'a> {
         if absolute.len() > MAX_PATH || !hole::is_known(absolute) {
             return Err(Unreadable);
         }
+        let resolved = match self.is_link_free(absolute, follow) {
+            true => absolute,
+            false => self.follow_links(absolute, follow)?,
+        };
+        let is_link = self
+            .info(resolved)
+            .is_ok_and(|info| info.is_some_and(|info| info.kind == FileKind::Symlink));
+        Ok(if is_link { resolved } else { self.respelled(resolved) })
+    }
+
+    /// Whether `absolute` is its own real path, as most are. The last folder that was is remembered.
+    fn is_link_free(&self, absolute: &'a str, follow: bool) -> bool {
+        let is_plain =
+            |path| !matches!(self.info(path), Ok(Some(FileInfo { kind: FileKind::Symlink, .. })));
+        let Some(folder) = path::parent(absolute) else { return false };
+        if self.has_placed() || !absolute.starts_with('/') || !path::is_normal(absolute) {
+            return false;
+        }
+        let known = self.link_free.get();
+        if !path::ancestors(folder).take_while(|above| !path::is_within(known, above)).all(is_plain)
+        {
+            return false;
+        }
+        self.link_free.set(folder);
+        !follow || is_plain(absolute)
+    }
+
+    fn follow_links(&self, absolute: &'a str, follow: bool) -> Answer<&'a str> {
         let mut pending: Vec<&str> = absolute.rsplit('/').collect();
         let mut resolved = "/";
         let mut links = 0;
@@ -146,13 +176,7 @@ impl<'a> Disk<'a> {
                 }
             }
         }
-        if !hole::is_known(resolved) {
-            return Err(Unreadable);
-        }
-        let is_link = self
-            .info(resolved)
-            .is_ok_and(|info| info.is_some_and(|info| info.kind == FileKind::Symlink));
-        Ok(if is_link { resolved } else { self.respelled(resolved) })
+        if hole::is_known(resolved) { Ok(resolved) } else { Err(Unreadable) }
     }
 
     /// `RM -RF SRC` deletes `src` where the file system ignores letter case.

@@ -244,7 +244,7 @@ impl<'a> Evaluator<'a> {
         let disk = self.disk;
         let follow = touch.follows_link() || effect.extent == Extent::Contents;
         let resolved = disk.real(absolute, follow).and_then(|real| match touch.kind {
-            _ if disk.is_untouched() => Ok((real, Vec::new(), Vec::new())),
+            _ if !disk.has_placed() => Ok((real, Vec::new(), Vec::new())),
             EffectKind::Create | EffectKind::Append | EffectKind::Permissions => {
                 Ok((real, Vec::new(), Vec::new()))
             }

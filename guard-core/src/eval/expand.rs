@@ -43,10 +43,16 @@ impl<'a> Piece<'a> {
     }
 }
 
-fn needs_expansion(text: &str) -> bool {
-    text.bytes()
-        .fold(false, |found, byte| found | matches!(byte, b'~' | b'{' | b'*' | b'?' | b'[' | b'('))
-}
+/// Whether a byte of a bare word may start a tilde, a brace or a glob.
+static EXPANDS: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte] = matches!(byte as u8, b'~' | b'{' | b'*' | b'?' | b'[' | b'(');
+        byte += 1;
+    }
+    table
+};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn expand_words(&mut self, words: &[ast::Word<'a>]) -> &'a [Word<'a>] {
@@ -61,7 +67,7 @@ impl<'a> Evaluator<'a> {
         // The text of a loop body is read again each round.
         self.spend_bytes(written.len().min(64));
         match *word.parts {
-            [Part::Bare(text)] if !needs_expansion(text) => {
+            [Part::Bare(text)] if !text.bytes().any(|byte| EXPANDS[usize::from(byte)]) => {
                 into.push(Word { text, written, ..Word::default() })
             }
             [Part::Quoted(text)] => into.push(Word { text, written, ..Word::default() }),

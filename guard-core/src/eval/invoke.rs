@@ -165,6 +165,8 @@ impl<'a> Evaluator<'a> {
             site: self.here(),
         });
         self.analysis.invocations.push(invocation);
+        self.has_downloaded |=
+            reading.table().is_some_and(|table| table.output == Some(Output::Network));
         let outer = self.site.invocation.replace(invocation);
         let is_path = typed.len() < program.text.len();
         let status = if is_path && self.run_executable(*program, &words[1..], table.is_some()) {

@@ -141,6 +141,8 @@ struct Evaluator<'a> {
     captures: usize,
     /// What is read now goes into the environment, not to the model.
     loads_environment: bool,
+    /// A program that fetches from the network has run.
+    has_downloaded: bool,
 
     depth: u32,
     steps_left: usize,
@@ -196,6 +198,7 @@ impl<'a> Evaluator<'a> {
             output: None,
             captures: 0,
             loads_environment: false,
+            has_downloaded: false,
             depth: 0,
             steps_left: BASE_STEPS,
             bytes_left: Cell::new(BASE_BYTES),

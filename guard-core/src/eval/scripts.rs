@@ -156,7 +156,9 @@ impl<'a> Evaluator<'a> {
                     path::file_name(url.text.split('?').next().unwrap_or_default()) == name
                 })
         };
-        !self.disk.exists(file) && self.analysis.invocations.iter().rev().take(64).any(downloads)
+        self.has_downloaded
+            && !self.disk.exists(file)
+            && self.analysis.invocations.iter().rev().take(64).any(downloads)
     }
 
     /// The text of a script on disk; `None` if there is nothing to read, or it has been reported.

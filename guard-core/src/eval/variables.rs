@@ -1,6 +1,6 @@
 //! Variables, functions and aliases, with a trail of changes so that a branch can be undone.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::assignments::Growth;
 use super::fields::BLANKS;
@@ -105,7 +105,11 @@ impl<'a> Variables<'a> {
         self.slots.get(&key).copied()
     }
 
+    #[inline]
     pub fn visible(&self, key: Key<'a>) -> Option<Value<'a>> {
+        if self.slots.is_empty() {
+            return None;
+        }
         self.slot(key).filter(|slot| self.sees(key, slot)).map(|slot| slot.value)
     }
 

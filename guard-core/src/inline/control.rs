@@ -3,7 +3,7 @@
 //! Every branch is taken. A loop's variable holds all its values at once, so its
 //! body is read once, or twice if it changes a variable that it may have used.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::Act;
 use super::machine::Machine;

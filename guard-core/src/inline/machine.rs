@@ -3,10 +3,10 @@
 //! Every step and every byte of text is paid for from a budget that grows with the
 //! size of the code, so the time is linear whatever the code repeats.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use bumpalo::Bump;
+use foldhash::{HashMap, HashSet};
 
 use super::functions::Function;
 use super::grammar::Grammar;
@@ -88,13 +88,13 @@ impl<'r, 'a> Machine<'r, 'a> {
             statement_start: 0,
             names: Names::default(),
             lists: Vec::new(),
-            reordered: HashSet::new(),
-            exported: HashSet::new(),
+            reordered: HashSet::default(),
+            exported: HashSet::default(),
             functions: Vec::new(),
-            function_at: HashMap::new(),
+            function_at: HashMap::default(),
             defined: Vec::new(),
             postponed: Vec::new(),
-            own_names: HashSet::new(),
+            own_names: HashSet::default(),
             returned: Value::Nothing,
             arguments: None,
             in_loop: false,

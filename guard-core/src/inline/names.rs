@@ -3,7 +3,7 @@
 //! No condition is ever decided. When a block ends, a variable that it changed has
 //! either its old value or its new one.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::machine::Machine;
 use super::token::{Bracket, Kind, Token};
@@ -91,7 +91,7 @@ impl<'a> Machine<'_, 'a> {
         let changes = self.names.changes.split_off(mark);
         self.spend(changes.len());
         // Only what a variable was before its first change matters.
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = foldhash::HashSet::default();
         for change in changes.into_iter().filter(|change| seen.insert(change.key)) {
             let Change { key, old, is_local } = change;
             match old {

@@ -3,9 +3,8 @@
 //! Where dialects disagree on what is a string or a comment, the text is read once
 //! in each, and the statements of every reading are reported.
 
-use std::collections::HashSet;
-
 use bumpalo::Bump;
+use foldhash::HashSet;
 
 use super::Act;
 use super::grammar::Grammar;
@@ -46,7 +45,7 @@ pub(super) fn read<'a>(grammar: Grammar<'_>, code: &'a str, arena: &'a Bump) -> 
                 unfinished = None;
             }
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         reader.acts.retain(|&act| seen.insert(act));
     }
     reader.acts.extend(unfinished.into_iter().flatten());

@@ -1,8 +1,9 @@
 //! Gathers matches into one finding for each rule and place in the command.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use bumpalo::Bump;
+use foldhash::HashMap;
 
 use crate::analysis::Site;
 use crate::disk::Disk;
@@ -97,7 +98,10 @@ impl<'j, 'a> Findings<'j, 'a> {
     }
 
     pub fn into_verdict(self, policy: &Policy<'_>, disk: &Disk<'a>) -> Verdict {
-        let mut counts = HashMap::new();
+        if self.gathered.is_empty() {
+            return Verdict { marked: self.marked, ..Verdict::from_findings(Vec::new()) };
+        }
+        let mut counts = HashMap::default();
         for (&(id, ..), gathered) in
             self.gathered.iter().filter(|(_, gathered)| gathered.found.rule().at_least > 1)
         {

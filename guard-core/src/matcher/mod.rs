@@ -12,8 +12,9 @@ use crate::analysis::{Analysis, Effect, Invocation, Site};
 use crate::disk::Disk;
 use crate::policy::{Policy, RuleRef, Scene, Stance};
 use crate::rules::Ruleset;
-use crate::rules::keywords::{Decision, EffectKind, LossKind, Place, Signal};
-use crate::rules::model::{Entry, Matcher, Subject};
+use crate::rules::cues::Cues;
+use crate::rules::keywords::{Decision, EffectKind, LossKind, Place, Set, Signal};
+use crate::rules::model::{Matcher, Subject};
 use crate::weigh::{Cause, Lost, Scales};
 use crate::{Verdict, hole};
 
@@ -69,24 +70,29 @@ pub fn judge<'j, 'a>(
 }
 
 impl<'j, 'a> Judge<'j, 'a> {
-    /// The matchers that name the program at `site`, then those that name none.
-    fn matchers(
-        &self,
+    /// Calls `work` with each matcher that waits for one of `cues`: those that name the program, then those that name none.
+    #[inline]
+    fn each_matcher(
+        &mut self,
         invocation: Option<&Invocation<'a>>,
-        is_invocation: bool,
-    ) -> impl Iterator<Item = (&'j Ruleset, &'j Matcher)> + use<'j> {
-        let of = |rules: &'j Ruleset, entry: Option<&Entry>| {
-            let named = entry.map_or(&[][..], |entry| &rules[entry.matchers]);
+        cues: Cues,
+        mut work: impl FnMut(&mut Self, &'j Ruleset, &'j Matcher),
+    ) {
+        let mut next = Some((self.policy.base, invocation.and_then(|invocation| invocation.entry)));
+        let mut overlay = self.policy.overlay.as_ref();
+        while let Some((rules, entry)) = next {
+            let named = entry.map(|entry| entry.matchers).unwrap_or_default();
             let unnamed =
-                &rules[if is_invocation { rules.any_invocation } else { rules.any_program }];
-            named.iter().chain(unnamed).map(move |matcher| (rules, matcher))
-        };
-        let overlay =
-            self.policy.overlay.as_ref().map(|rules| {
-                of(rules, invocation.and_then(|invocation| rules.entry(invocation.name)))
+                if cues.meets(Cues::INVOCATION) { rules.any_invocation } else { rules.any_program };
+            for matchers in [named, unnamed] {
+                for matcher in rules[matchers].iter().filter(|matcher| matcher.cues.meets(cues)) {
+                    work(self, rules, matcher);
+                }
+            }
+            next = overlay.take().map(|rules| {
+                (rules, invocation.and_then(|invocation| rules.entry(invocation.name)))
             });
-        of(self.policy.base, invocation.and_then(|invocation| invocation.entry))
-            .chain(overlay.into_iter().flatten())
+        }
     }
 
     /// The rule's stance, unless nothing that it matches could matter.
@@ -106,23 +112,18 @@ impl<'j, 'a> Judge<'j, 'a> {
         }
         let site = Site { invocation: Some(invocation), ..invocation.site };
         let trial = Trial::at(&site);
-        for (rules, matcher) in self
-            .matchers(Some(invocation), true)
-            .filter(|(_, matcher)| matches!(matcher.subject, Subject::Invocation))
-        {
-            if !trial.may_hold(rules, matcher, self.disk.rules) {
-                continue;
-            }
-            let Some((found, stance)) = self.awake(rules, matcher) else { continue };
-            if self.holds(&trial, found, matcher) {
+        let cues = trial::cues(invocation, self.disk.rules);
+        self.each_matcher(Some(invocation), cues, |judge, rules, matcher| {
+            let Some((found, stance)) = judge.awake(rules, matcher) else { return };
+            if judge.holds(&trial, found, matcher) {
                 if found.rule().weigh {
-                    self.claims.push((invocation.number, found, stance));
+                    judge.claims.push((invocation.number, found, stance));
                 }
                 if !stance.weighs {
-                    self.report(found, stance, &site, None, &[], "");
+                    judge.report(found, stance, &site, None, &[], "");
                 }
             }
-        }
+        });
     }
 
     fn effect(&mut self, position: usize, effect: &'j Effect<'a>) {
@@ -138,34 +139,36 @@ impl<'j, 'a> Judge<'j, 'a> {
             .collect();
         let path = (!effect.site.remote).then_some(effect.path);
 
-        for (rules, matcher) in self.matchers(invocation, false) {
-            if !matches!(matcher.subject, Subject::Effect(kinds) if kinds.contains(effect.kind)) {
-                continue;
-            }
-            let Some((found, stance)) = self.awake(rules, matcher) else { continue };
-            if !self.holds(&trial, found, matcher) {
-                continue;
-            }
-            if found.rule().weigh {
-                claims.push((found, stance));
-            }
-            match trial::wanted_losses(rules, matcher) {
-                Some(kinds) => {
-                    // A built-in rule for the program has the word on what it loses, short of a catastrophe.
-                    let is_claimed = |lost: &Lost<'_>| {
-                        claims.iter().any(|(by, _)| std::ptr::eq(by.ruleset, self.policy.base))
-                            && lost.kind() < LossKind::Home
-                            && !found.rule().locked
-                            && std::ptr::eq(rules, self.policy.base)
-                    };
-                    let lost = self
-                        .losses(position, |lost| kinds.contains(lost.kind()) && !is_claimed(lost));
-                    self.report_losses(found, stance, &site, effect, &lost);
+        self.each_matcher(
+            invocation,
+            Cues::effects(Set::of(&[effect.kind])),
+            |judge, rules, matcher| {
+                let Some((found, stance)) = judge.awake(rules, matcher) else { return };
+                if !judge.holds(&trial, found, matcher) {
+                    return;
                 }
-                None if !stance.weighs => self.report(found, stance, &site, path, &[], ""),
-                None => {}
-            }
-        }
+                if found.rule().weigh {
+                    claims.push((found, stance));
+                }
+                match trial::wanted_losses(rules, matcher) {
+                    Some(kinds) => {
+                        // A built-in rule for the program has the word on what it loses, short of a catastrophe.
+                        let is_claimed = |lost: &Lost<'_>| {
+                            claims.iter().any(|(by, _)| std::ptr::eq(by.ruleset, judge.policy.base))
+                                && lost.kind() < LossKind::Home
+                                && !found.rule().locked
+                                && std::ptr::eq(rules, judge.policy.base)
+                        };
+                        let lost = judge.losses(position, |lost| {
+                            kinds.contains(lost.kind()) && !is_claimed(lost)
+                        });
+                        judge.report_losses(found, stance, &site, effect, &lost);
+                    }
+                    None if !stance.weighs => judge.report(found, stance, &site, path, &[], ""),
+                    None => {}
+                }
+            },
+        );
         for (found, stance) in
             claims.into_iter().filter(|(_, stance)| stance.decision != Decision::Allow)
         {
@@ -185,17 +188,19 @@ impl<'j, 'a> Judge<'j, 'a> {
         detail: &'a str,
         is_doubt: bool,
     ) {
-        for (rules, matcher) in self
-            .matchers(trial.site.invocation, false)
-            .filter(|(rules, matcher)| is_about(rules, matcher.subject))
-        {
-            if let Some((found, stance)) = self.awake(rules, matcher)
-                && self.holds(&trial, found, matcher)
-                && !(is_doubt && self.excuses_doubt(trial.site))
-            {
-                self.report(found, stance, trial.site, None, &[], detail);
-            }
-        }
+        self.each_matcher(
+            trial.site.invocation,
+            Cues::STATEMENT.or(Cues::SIGNAL),
+            |judge, rules, matcher| {
+                if is_about(rules, matcher.subject)
+                    && let Some((found, stance)) = judge.awake(rules, matcher)
+                    && judge.holds(&trial, found, matcher)
+                    && !(is_doubt && judge.excuses_doubt(trial.site))
+                {
+                    judge.report(found, stance, trial.site, None, &[], detail);
+                }
+            },
+        );
     }
 
     fn holds(&mut self, trial: &Trial<'_, 'a>, found: RuleRef<'j>, matcher: &Matcher) -> bool {

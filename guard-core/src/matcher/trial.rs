@@ -7,6 +7,7 @@ use crate::disk::{Disk, Walk};
 use crate::eval::REMOTE_HOME;
 use crate::policy::Policy;
 use crate::rules::Ruleset;
+use crate::rules::cues::Cues;
 use crate::rules::keywords::{EffectKind, Keyword, LossKind, Place, Set};
 use crate::rules::model::{Matcher, Patterns, Test};
 use crate::rules::pattern::Undecided;
@@ -54,16 +55,6 @@ impl<'t, 'a> Trial<'t, 'a> {
             statement: "",
             segment: OnceCell::new(),
             spellings: OnceCell::new(),
-        }
-    }
-
-    /// A first look that rules out most of a program's matchers before the policy is consulted.
-    pub fn may_hold(&self, rules: &Ruleset, matcher: &Matcher, base: &Ruleset) -> bool {
-        match (rules[matcher.tests].first(), self.site.invocation) {
-            (Some(Test::Verbs(verbs)), Some(invocation)) => {
-                !matches!(after_verbs(rules, &rules[*verbs], invocation, base, 0), Ok(None))
-            }
-            _ => true,
         }
     }
 
@@ -238,6 +229,22 @@ impl<'t, 'a> Trial<'t, 'a> {
             }
         })
     }
+}
+
+/// The cues of an invocation: each word that [`after_verbs`] would try as its first verb.
+pub(super) fn cues(invocation: &Invocation<'_>, base: &Ruleset) -> Cues {
+    let reading = &invocation.reading;
+    let mut cues = Cues::INVOCATION;
+    for (position, word) in reading.positionals.iter().enumerate().take(MAX_SKIPPED) {
+        let table = reading.tables.get(position + 1);
+        cues = cues
+            .or(Cues::verb(word.text))
+            .or(table.map_or(cues, |table| Cues::verb(&base[table.name])));
+        if !word.may_be_value {
+            break;
+        }
+    }
+    cues
 }
 
 /// How many positionals `verbs` take up from `at` on, if they fit.

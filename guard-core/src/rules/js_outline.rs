@@ -27,14 +27,17 @@ enum Atom<'a> {
 
 /// Each atom with its quantifier, and a last [`Atom::Or`] to end the last branch.
 fn terms(mut rest: &str) -> impl Iterator<Item = (Atom<'_>, &str)> {
-    let next = move || {
-        let (atom, length) = (!rest.is_empty()).then(|| atom(rest))?;
+    let mut has_ended = false;
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return (!std::mem::replace(&mut has_ended, true)).then_some((Atom::Or, ""));
+        }
+        let (atom, length) = atom(rest);
         let after = &rest[length..];
         let (quantifier, after) = after.split_at(quantifier_length(after));
         rest = after.strip_prefix('?').unwrap_or(after);
         Some((atom, quantifier))
-    };
-    std::iter::from_fn(next).chain([(Atom::Or, "")])
+    })
 }
 
 /// The atom that `text` starts with, and its length.
@@ -148,48 +151,71 @@ fn words(source: &str) -> Option<Vec<String>> {
 }
 
 /// Groups of words. A match needs one word of every group, in some letter case.
+///
+/// They stand in one string, each word ended by [`END_OF_WORD`] and each group by [`END_OF_GROUP`].
 #[derive(Debug)]
-pub(super) struct Needles(Vec<Vec<String>>);
+pub(super) struct Needles(String);
+
+const END_OF_WORD: u8 = b'\t';
+const END_OF_GROUP: u8 = b'\n';
 
 impl Needles {
     pub(super) fn of(source: &str) -> Self {
-        Self(needles(source))
+        let mut groups = String::with_capacity(source.len() + 2);
+        add_needles(source, &mut groups);
+        Self(groups)
     }
 
     pub(super) fn occur_in(&self, text: &str) -> bool {
-        let occurs = |word: &String| {
-            text.as_bytes()
-                .windows(word.len())
-                .any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+        let occurs = |word: &[u8]| {
+            let is_word = |window: &[u8]| {
+                window[0].eq_ignore_ascii_case(&word[0]) && window.eq_ignore_ascii_case(word)
+            };
+            text.as_bytes().windows(word.len()).any(is_word)
         };
-        self.0.iter().all(|group| group.iter().any(occurs))
+        pieces(self.0.as_bytes(), END_OF_GROUP).all(|group| pieces(group, END_OF_WORD).any(occurs))
     }
 }
 
-fn needles(source: &str) -> Vec<Vec<String>> {
-    let (mut branches, mut groups, mut word) = (Vec::new(), Vec::new(), String::new());
-    for (atom, quantifier) in terms(source) {
+fn pieces(bytes: &[u8], end: u8) -> impl Iterator<Item = &[u8]> {
+    bytes.split_inclusive(move |&byte| byte == end).map(|piece| &piece[..piece.len() - 1])
+}
+
+fn add_needles(source: &str, groups: &mut String) {
+    let start = groups.len();
+    // The best group of each branch so far, as one group; `None` once a branch has none.
+    let mut either = Some(String::new());
+    let mut is_only_branch = true;
+    let mut terms = terms(source).peekable();
+    while let Some((atom, quantifier)) = terms.next() {
         let is_needed = matches!(quantifier.as_bytes(), [] | [b'+'] | [b'{', b'1'..=b'9', ..]);
         if let (Atom::Text(text), true) = (&atom, is_needed) {
-            word.push_str(text);
+            groups.push_str(text);
             if quantifier.is_empty() {
                 continue;
             }
         }
-        if !word.is_empty() {
-            groups.push(vec![std::mem::take(&mut word)]);
+        if groups.as_bytes().last().is_some_and(|&last| last != END_OF_GROUP) {
+            groups.push(END_OF_WORD.into());
+            groups.push(END_OF_GROUP.into());
         }
         match atom {
-            Atom::Group { inside, .. } if is_needed => groups.extend(needles(inside)),
-            Atom::Or => branches.push(std::mem::take(&mut groups)),
+            Atom::Group { inside, .. } if is_needed => add_needles(inside, groups),
+            Atom::Or if is_only_branch && terms.peek().is_none() => return,
+            Atom::Or => {
+                let shortest =
+                    |group: &&str| pieces(group.as_bytes(), END_OF_WORD).map(<[u8]>::len).min();
+                let best =
+                    groups[start..].split_terminator(char::from(END_OF_GROUP)).max_by_key(shortest);
+                either = either.zip(best).map(|(all, best)| all + best);
+                groups.truncate(start);
+                is_only_branch = false;
+            }
             _ => {}
         }
     }
-    if branches.len() == 1 {
-        return branches.remove(0);
+    if let Some(words) = either {
+        groups.push_str(&words);
+        groups.push(END_OF_GROUP.into());
     }
-    let shortest = |group: &Vec<String>| group.iter().map(String::len).min();
-    let best = branches.into_iter().map(|groups| groups.into_iter().max_by_key(shortest));
-    let either = best.reduce(|all, next| Some(all?.into_iter().chain(next?).collect()));
-    either.flatten().into_iter().collect()
 }

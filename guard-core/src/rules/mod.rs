@@ -5,6 +5,7 @@
 //! run-time overlay alike.
 
 mod compile;
+pub mod cues;
 #[cfg(feature = "embed")]
 pub mod embed;
 mod js_outline;

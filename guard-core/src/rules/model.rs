@@ -3,11 +3,12 @@
 //! Nothing here holds a pointer, so the compiled tables need no relocation when a
 //! process starts, and the pages of a rule that is never reached are never read.
 
+use super::cues::Cues;
 use super::keywords::{
     Clause, Decision, EffectKind, Escapes, Grammar, Habit, LossKind, Mark, Operation, Output,
     Place, Position, Role, Set, Severity, Signal, Span, Style,
 };
-use super::tables::{Run, Text};
+use super::tables::{Prose, Run, Text};
 
 macro_rules! lowered {
     ($($item:item)+) => {$(
@@ -25,6 +26,7 @@ lowered! {
         Exact(Text),
         Prefix(Text),
         Suffix(Text),
+        Infix(Text),
         /// Literal pieces with `*` between them.
         Wildcard(Text),
         /// A position in [`Regexes`](super::pattern::Regexes).
@@ -34,11 +36,11 @@ lowered! {
     pub struct Rule {
         pub id: Text,
         pub pack: Text,
-        pub label: Text,
-        pub explanation: Text,
-        pub instead: Text,
+        pub label: Prose,
+        pub explanation: Prose,
+        pub instead: Prose,
         /// The matchers in words, for listings.
-        pub summary: Text,
+        pub summary: Prose,
         pub severity: Severity,
         pub action: Decision,
         /// Its pack is off until something names it.
@@ -47,14 +49,15 @@ lowered! {
         pub locked: bool,
         pub at_least: u8,
         pub marks: Option<Mark>,
-        pub catches: Run<Text>,
-        pub ignores: Run<Text>,
+        pub catches: Run<Prose>,
+        pub ignores: Run<Prose>,
     }
 
     pub struct Matcher {
         /// A position in [`Ruleset::rules`](super::Ruleset::rules).
         pub rule: u32,
         pub subject: Subject,
+        pub cues: Cues,
         /// Cheapest first.
         pub tests: Run<Test>,
     }
@@ -117,6 +120,8 @@ lowered! {
         pub abbreviations: bool,
         pub options_end_after: Option<u8>,
         pub options: Run<Spelling>,
+        /// Some of `options` are spelled like `of=` or `+x`.
+        pub has_dashless_options: bool,
         pub subcommands: Run<Program>,
         pub runs: Run<Payload>,
         pub effects: Run<EffectRule>,
@@ -188,7 +193,7 @@ lowered! {
     /// `ask` and `deny` are positions in [`Ruleset::rules`](super::Ruleset::rules).
     pub struct Profile {
         pub name: Text,
-        pub description: Text,
+        pub description: Prose,
         pub ask: Run<u32>,
         pub deny: Run<u32>,
         pub packs: Run<Text>,

@@ -104,11 +104,9 @@ impl Ruleset {
         for &pattern in &self[patterns] {
             let fits = match pattern {
                 Pattern::Exact(text) => self.is(text, word),
-                Pattern::Prefix(text) => bytes.starts_with(self.bytes(text)),
-                Pattern::Suffix(text) => {
-                    let suffix = self.bytes(text);
-                    suffix.last() == bytes.last() && bytes.ends_with(suffix)
-                }
+                Pattern::Prefix(text) => has_start(bytes, self.bytes(text)),
+                Pattern::Suffix(text) => has_end(bytes, self.bytes(text)),
+                Pattern::Infix(text) => word.contains(&self[text]),
                 Pattern::Wildcard(text) => fits_wildcard(&self[text], word),
                 Pattern::Regex(position) => self.regexes.is_match(position as usize, word)?,
             };
@@ -125,16 +123,29 @@ impl Ruleset {
     }
 }
 
+/// Most patterns fail on the one byte that this tries before it calls out to compare the rest.
+#[inline]
+fn has_start(word: &[u8], start: &[u8]) -> bool {
+    word.get(..start.len()).is_some_and(|head| head.last() == start.last() && head == start)
+}
+
+#[inline]
+fn has_end(word: &[u8], end: &[u8]) -> bool {
+    let Some(at) = word.len().checked_sub(end.len()) else { return false };
+    word[at..].first() == end.first() && word[at..] == *end
+}
+
 /// Whether `pattern`, in which `*` is any text, fits the whole of `word`.
 pub fn fits_wildcard(pattern: &str, word: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let Some(mut rest) = pieces.next().and_then(|first| word.strip_prefix(first)) else {
-        return false;
-    };
-    let Some(last) = pieces.next_back() else { return rest.is_empty() };
-    for piece in pieces {
-        let Some(at) = rest.find(piece) else { return false };
-        rest = &rest[at + piece.len()..];
+    let star = |text: &str| text.bytes().position(|byte| byte == b'*');
+    let Some(first) = star(pattern) else { return pattern == word };
+    let Some(rest) = word.strip_prefix(&pattern[..first]) else { return false };
+    let last = pattern.bytes().rposition(|byte| byte == b'*').unwrap_or(first);
+    let Some(mut rest) = rest.strip_suffix(&pattern[last + 1..]) else { return false };
+    let mut inner = pattern.get(first + 1..last).unwrap_or_default();
+    while let Some(length) = star(inner) {
+        let Some(at) = rest.find(&inner[..length]) else { return false };
+        (rest, inner) = (&rest[at + length..], &inner[length + 1..]);
     }
-    rest.ends_with(last)
+    rest.contains(inner)
 }

@@ -24,6 +24,11 @@ impl Text {
     }
 }
 
+/// A string that is only for people. These lie apart, so that a clean call loads none of their pages.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "embed", derive(databake::Bake), databake(path = guard_core::rules::tables))]
+pub struct Prose(pub u32, pub u32);
+
 /// Consecutive rows of one table, as their start and end.
 #[derive(Clone, Copy, Debug)]
 pub struct Run<T>(pub u32, pub u32, PhantomData<fn() -> T>);
@@ -57,8 +62,11 @@ macro_rules! tables {
         pub struct Ruleset {
             pub text: Cow<'static, str>,
             $(pub $table: Cow<'static, [$row]>,)+
+            pub prose: Cow<'static, str>,
             /// An open-addressed hash table of positions in `entries`, plus one; zero is a free slot.
             pub slots: Run<u32>,
+            /// The same for `rules`.
+            pub rule_slots: Run<u32>,
             /// Matchers that name no program: first those for invocations, then the rest.
             pub any_invocation: Run<Matcher>,
             pub any_program: Run<Matcher>,
@@ -85,7 +93,9 @@ macro_rules! tables {
                 vec![
                     ("text", self.text.bake(&crates)),
                     $((stringify!($table), self.$table.bake(&crates)),)+
+                    ("prose", self.prose.bake(&crates)),
                     ("slots", self.slots.bake(&crates)),
+                    ("rule_slots", self.rule_slots.bake(&crates)),
                     ("any_invocation", self.any_invocation.bake(&crates)),
                     ("any_program", self.any_program.bake(&crates)),
                     ("paths", self.paths.bake(&crates)),
@@ -95,25 +105,27 @@ macro_rules! tables {
     };
 }
 
+// They lie in the binary in this order, so those that most commands need come first.
 tables! {
+    numbers: u32,
+    entries: Entry,
+    programs: Program,
+    texts: Text,
+    spellings: Spelling,
+    payloads: Payload,
+    effects: EffectRule,
+    option_tests: OptionTest,
+    matchers: Matcher,
     rules: Rule,
+    verbs: Patterns,
+    tests: Test,
+    patterns: Pattern,
     profiles: Profile,
     languages: Language,
     words: Word,
     spans: SpanForm,
     callables: Callable,
-    entries: Entry,
-    programs: Program,
-    spellings: Spelling,
-    payloads: Payload,
-    effects: EffectRule,
-    matchers: Matcher,
-    tests: Test,
-    option_tests: OptionTest,
-    verbs: Patterns,
-    patterns: Pattern,
-    texts: Text,
-    numbers: u32,
+    examples: Prose,
 }
 
 impl Index<Text> for Ruleset {
@@ -121,6 +133,14 @@ impl Index<Text> for Ruleset {
 
     fn index(&self, text: Text) -> &str {
         &self.text[text.0 as usize..text.1 as usize]
+    }
+}
+
+impl Index<Prose> for Ruleset {
+    type Output = str;
+
+    fn index(&self, prose: Prose) -> &str {
+        &self.prose[prose.0 as usize..prose.1 as usize]
     }
 }
 
@@ -133,10 +153,13 @@ impl<T: Row> Index<Run<T>> for Ruleset {
 }
 
 impl Ruleset {
-    /// Whether `text` is `word`. It looks at the length first, which spares most reads of the text itself.
+    /// Whether `text` is `word`. The length spares most reads of the text, and the last byte most calls to compare it.
     #[inline]
     pub fn is(&self, text: Text, word: &str) -> bool {
-        (text.1 - text.0) as usize == word.len() && self.bytes(text) == word.as_bytes()
+        (text.1 - text.0) as usize == word.len() && {
+            let (known, word) = (self.bytes(text), word.as_bytes());
+            known.last() == word.last() && known == word
+        }
     }
 
     #[inline]
@@ -144,17 +167,24 @@ impl Ruleset {
         &self.text.as_bytes()[text.0 as usize..text.1 as usize]
     }
 
-    pub fn strings(&self, run: Run<Text>) -> impl Iterator<Item = &str> + Clone {
+    pub fn strings<T: Row + Copy>(&self, run: Run<T>) -> impl Iterator<Item = &str> + Clone
+    where
+        Self: Index<T, Output = str> + Index<Run<T>, Output = [T]>,
+    {
         self[run].iter().map(|&text| &self[text])
     }
 
     /// What is known under a program's name or alias.
     pub fn entry(&self, name: &str) -> Option<&Entry> {
-        let slots = &self[self.slots];
-        probes(name, slots.len())
-            .map_while(|slot| slots[slot].checked_sub(1))
+        self.candidates(self.slots, name)
             .map(|position| &self.entries[position as usize])
             .find(|entry| self.is(entry.name, name))
+    }
+
+    /// The positions that a hash table holds for `name`, and perhaps for other names.
+    fn candidates(&self, slots: Run<u32>, name: &str) -> impl Iterator<Item = u32> {
+        let slots = &self[slots];
+        probes(name, slots.len()).map_while(|slot| slots[slot].checked_sub(1))
     }
 
     pub fn rule(&self, id: &str) -> Option<&Rule> {
@@ -162,10 +192,8 @@ impl Ruleset {
     }
 
     pub fn rule_position(&self, id: &str) -> Option<u32> {
-        (0..)
-            .zip(self.rules.iter())
-            .find(|(_, rule)| self.is(rule.id, id))
-            .map(|(position, _)| position)
+        self.candidates(self.rule_slots, id)
+            .find(|&position| self.is(self.rules[position as usize].id, id))
     }
 
     pub fn profile(&self, name: &str) -> Option<&Profile> {
@@ -203,39 +231,54 @@ impl Ruleset {
         Text(start, self.text.len() as u32)
     }
 
+    pub(crate) fn add_prose(&mut self, prose: &str) -> Prose {
+        self.write_prose(|all| all.push_str(prose))
+    }
+
+    pub(crate) fn write_prose(&mut self, write: impl FnOnce(&mut String)) -> Prose {
+        let start = self.prose.len() as u32;
+        write(self.prose.to_mut());
+        Prose(start, self.prose.len() as u32)
+    }
+
     pub(crate) fn add_texts<S: AsRef<str>>(
         &mut self,
         texts: impl IntoIterator<Item = S>,
     ) -> Run<Text> {
-        let texts = texts.into_iter().map(|text| self.add_text(text.as_ref())).collect();
+        let texts: Vec<_> = texts.into_iter().map(|text| self.add_text(text.as_ref())).collect();
         self.add(texts)
     }
 
-    pub(crate) fn add<T: Row>(&mut self, rows: Vec<T>) -> Run<T> {
-        let table = T::table_mut(self);
-        let start = table.len() as u32;
-        table.extend(rows);
-        Run::new(start, table.len() as u32)
+    pub(crate) fn add<T: Row>(&mut self, rows: impl IntoIterator<Item = T>) -> Run<T> {
+        let start = T::table(self).len();
+        T::table_mut(self).extend(rows);
+        self.rows_since(start)
     }
 
-    /// Fills the hash table, once every entry is in place.
-    pub(crate) fn index_entries(&mut self) {
-        let mut slots = vec![0; (self.entries.len() * 2).next_power_of_two()];
-        for (position, entry) in (1..).zip(self.entries.iter()) {
-            if let Some(free) =
-                probes(&self[entry.name], slots.len()).find(|&slot| slots[slot] == 0)
-            {
+    /// The rows that have been added since the table had `start` of them.
+    pub(super) fn rows_since<T: Row>(&self, start: usize) -> Run<T> {
+        Run::new(start as u32, T::table(self).len() as u32)
+    }
+
+    /// Adds a hash table of the positions of `names`.
+    pub(crate) fn add_index(&mut self, names: Vec<Text>) -> Run<u32> {
+        let mut slots = vec![0; (names.len() * 2).next_power_of_two()];
+        for (position, name) in (1..).zip(names) {
+            if let Some(free) = probes(&self[name], slots.len()).find(|&slot| slots[slot] == 0) {
                 slots[free] = position;
             }
         }
-        self.slots = self.add(slots);
+        self.add(slots)
     }
 }
 
-/// The slots to try for `name`. The hash is FNV-1a, since the build and the binary must agree on it.
+/// FNV-1a, since the build and the binary must agree on it.
+pub(super) fn hash(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// The slots to try for `name`.
 fn probes(name: &str, slots: usize) -> impl Iterator<Item = usize> + use<> {
-    let hash = name
-        .bytes()
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    (0..slots).map(move |step| (hash as usize).wrapping_add(step) & (slots - 1))
+    let first = hash(name.as_bytes()) as usize;
+    (0..slots).map(move |step| first.wrapping_add(step) & (slots - 1))
 }

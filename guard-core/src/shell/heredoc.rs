@@ -137,7 +137,13 @@ impl<'a> Parser<'a> {
 
     /// Moves past the delimiter, or else to the end of the text, and returns where the body ends.
     fn skip_body(&mut self, heredoc: Pending<'a>) -> Result<usize> {
+        let search = memchr::memmem::Finder::new(heredoc.delimiter);
         while self.at < self.text.len() {
+            if heredoc.quoted {
+                // Without line continuations, only a line that holds the delimiter can end the body.
+                let before = &self.rest()[..search.find(self.rest()).unwrap_or(self.rest().len())];
+                self.at += memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+            }
             let start = self.at;
             let mut end = self.line_end(start);
             let mut continued = false;

@@ -1,8 +1,10 @@
 //! The questions that we put to git, and their answers.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::index::{Index, LISTING};
 use crate::disk::Disk;

@@ -12,6 +12,7 @@ mod scalars;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use foldhash::HashMap;
 use guard_core::Policy;
 use guard_core::policy::CONFIRM_PACK;
 use guard_core::rules::source::{RuleFile, RuleSpec};
@@ -56,7 +57,7 @@ pub struct Merge<'a> {
     is_off_by_user: bool,
     added: Vec<Added>,
     /// Positions in `added`, by id.
-    positions: BTreeMap<String, usize>,
+    positions: HashMap<String, usize>,
     /// New matchers for built-in rules, by position.
     stand_ins: BTreeMap<u32, Added>,
     generated_ids: usize,
@@ -75,13 +76,15 @@ impl<'a> Merge<'a> {
             is_project: false,
             is_off_by_user: false,
             added: Vec::new(),
-            positions: BTreeMap::new(),
+            positions: HashMap::default(),
             stand_ins: BTreeMap::new(),
             generated_ids: 0,
             entries: commands::Entries::default(),
         }
     }
 
+    // Inlined, the code for layers would lie among the pages that a call without any loads.
+    #[inline(never)]
     pub fn apply(&mut self, file: LayerFile, layer: Layer, directory: &'a Path, is_project: bool) {
         self.files.push(file);
         (self.directory, self.is_project) = (directory, is_project);
@@ -96,8 +99,17 @@ impl<'a> Merge<'a> {
     /// Settles what depends on every layer, and compiles the overlay.
     pub fn finish(&mut self) {
         self.finish_scalars();
+        // The last is the environment, which has no rules.
+        if self.files.len() > 1 {
+            self.finish_rules();
+        }
+    }
+
+    #[inline(never)]
+    fn finish_rules(&mut self) {
         let confirmed = self.finish_commands();
         let replaced: Vec<_> = self.stand_ins.keys().copied().collect();
+        let count = replaced.len() + self.added.len() + confirmed.len();
         let custom = std::mem::take(&mut self.stand_ins).into_values().chain(self.added.drain(..));
         let rules = custom.map(|rule| (CUSTOM_PACK, rule));
         for (pack, Added { spec, file }) in
@@ -106,11 +118,11 @@ impl<'a> Merge<'a> {
             let packs = &mut self.files[file].packs;
             match packs.last_mut().filter(|last| last.pack == pack) {
                 Some(last) => last.rule.push(spec),
-                None => packs.push(RuleFile {
-                    pack: pack.into(),
-                    rule: vec![spec],
-                    ..RuleFile::default()
-                }),
+                None => {
+                    let mut rule = Vec::with_capacity(count);
+                    rule.push(spec);
+                    packs.push(RuleFile { pack: pack.into(), rule, ..RuleFile::default() });
+                }
             }
         }
         let Some(overlay) = super::problems::compile_overlay(&mut self.files) else { return };

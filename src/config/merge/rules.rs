@@ -63,6 +63,7 @@ impl Merge<'_> {
         let (known, new): (Vec<_>, Vec<_>) = removed.partition(|id| self.find(id).is_some());
         known.into_iter().for_each(|id| self.remove(id));
         self.added.reserve(added.len());
+        self.positions.reserve(added.len());
         added.into_iter().for_each(|spec| self.add(spec));
         new.into_iter().for_each(|id| self.remove(id));
         for update in &updates {
@@ -79,7 +80,7 @@ impl Merge<'_> {
     pub(super) fn target(&mut self, id: &str) -> Option<Target> {
         let target = self.find(id);
         if target.is_none() && self.has_room_for_notes() {
-            let added: Vec<_> = self.positions.keys().cloned().collect();
+            let added: Vec<_> = self.added.iter().map(|rule| rule.spec.id.clone()).collect();
             let built_in = RULES.rules.iter().map(|rule| &RULES[rule.id]);
             self.unknown("rule", id, built_in.chain(added.iter().map(String::as_str)));
         }

@@ -1,9 +1,10 @@
 //! `npm run` and its kin: the scripts of the nearest `package.json`.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use serde::Deserialize;
+
+use foldhash::HashMap;
 
 use crate::analysis::{Invocation, Word};
 use crate::choice::Choice;

@@ -83,7 +83,7 @@ impl Lowering<'_> {
             roles: Set::of(&roles),
             clauses: Set::of(&clauses),
         });
-        let words = words.collect();
+        let words: Vec<_> = words.collect();
         self.ruleset.add(words)
     }
 

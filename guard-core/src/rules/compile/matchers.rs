@@ -1,38 +1,41 @@
-//! Lowers a rule's matchers, and files each under the programs that it names.
+//! Lowers a rule's matchers, each with the program that it names.
 
 use std::collections::BTreeSet;
 
 use super::patterns::option_name;
 use super::{Lowered, Lowering, Mistake};
-use crate::rules::keywords::{Keyword, Set};
-use crate::rules::model::{Matcher, Patterns, Program, Subject, Test};
+use crate::rules::cues::Cues;
+use crate::rules::keywords::Set;
+use crate::rules::model::{Matcher, Pattern, Patterns, Program, Subject, Test};
 use crate::rules::source::{MatchSpec, RuleSpec};
 use crate::rules::tables::{Ruleset, Run};
 
 type FromPatterns = fn(Patterns) -> Test;
 
+/// A matcher, and the program that it is filed under.
+pub(super) type Filed = (Option<String>, Matcher);
+
 impl<'a> Lowering<'a> {
-    pub(super) fn matchers(&mut self, spec: &'a RuleSpec, rule: u32) -> Lowered<()> {
-        let mut unless_segment = Vec::new();
+    /// The matchers of a rule that has no position yet.
+    pub(super) fn matchers(&mut self, spec: &'a RuleSpec) -> Lowered<Vec<Filed>> {
+        let mut unless_segment = None;
         if !spec.except.is_empty() {
-            unless_segment.push(Test::NotSegment(self.searches(spec.except.iter())?));
+            unless_segment = Some(Test::NotSegment(self.searches(spec.except.iter())?));
         }
-        let mut lowered = Vec::new();
+        let mut lowered = Vec::with_capacity(1);
         if let Some(pattern) = &spec.pattern {
-            let tests = [&[Test::Segment(self.searches([pattern])?)], &unless_segment[..]].concat();
+            let segment = Test::Segment(self.searches([pattern])?);
             lowered.push((
                 None,
-                Matcher { rule, subject: Subject::Invocation, tests: self.ruleset.add(tests) },
+                self.matcher(Subject::Invocation, Some(segment), unless_segment.as_slice()),
             ));
         }
         for matcher in spec.matchers.iter() {
             let subject = self.subject(matcher)?;
-            let tests = [self.tests(matcher)?, unless_segment.clone()].concat();
+            let mut tests = self.tests(matcher)?;
+            tests.extend(unless_segment);
             if matcher.program.is_empty() {
-                lowered.push((
-                    None,
-                    Matcher { rule, subject, tests: self.ruleset.add(tests.clone()) },
-                ));
+                lowered.push((None, self.matcher(subject, None, &tests)));
             }
             let mut named_options = BTreeSet::new();
             for written in matcher.program.iter() {
@@ -43,7 +46,11 @@ impl<'a> Lowering<'a> {
                     .map(|word| self.patterns((word != "**").then_some(word)))
                     .collect::<Lowered<Vec<_>>>()?;
                 let names = self.canonical_names(names)?;
-                for table in names.iter().filter_map(|name| self.table(name)) {
+                for table in names
+                    .iter()
+                    .filter(|_| asked_options(matcher).next().is_some())
+                    .filter_map(|name| self.table(name))
+                {
                     gather_options(
                         self.knowledge(),
                         table,
@@ -53,26 +60,45 @@ impl<'a> Lowering<'a> {
                     );
                 }
                 let verbs = Test::Verbs(self.ruleset.add(verbs));
-                let tests = self.ruleset.add([&[verbs], &tests[..]].concat());
-                lowered.extend(
-                    names.into_iter().map(|name| (Some(name), Matcher { rule, subject, tests })),
-                );
+                let matcher = self.matcher(subject, Some(verbs), &tests);
+                lowered.extend(names.into_iter().map(|name| (Some(name), matcher)));
             }
             require_options(matcher, &named_options)?;
         }
         if lowered.is_empty() {
             return Err(Mistake::new("", "a rule needs a `match` or a `pattern`"));
         }
-        for (name, matcher) in lowered {
-            match name {
-                Some(name) => self.names.entry(name).or_default().matchers.push(matcher),
-                None => self.unnamed.push(matcher),
-            }
-        }
-        Ok(())
+        Ok(lowered)
     }
 
-    fn canonical_names(&self, written: &str) -> Lowered<BTreeSet<String>> {
+    fn matcher(&mut self, subject: Subject, first: Option<Test>, rest: &[Test]) -> Matcher {
+        let cues = match subject {
+            Subject::Invocation => {
+                first.and_then(|first| self.verb_cues(first)).unwrap_or(Cues::INVOCATION)
+            }
+            Subject::Effect(kinds) => Cues::effects(kinds),
+            Subject::Statement(_) => Cues::STATEMENT,
+            Subject::Signal(_) => Cues::SIGNAL,
+        };
+        Matcher {
+            rule: 0,
+            subject,
+            cues,
+            tests: self.ruleset.add(first.into_iter().chain(rest.iter().copied())),
+        }
+    }
+
+    /// The cues of the first verb, if it is one of some fixed words.
+    fn verb_cues(&self, test: Test) -> Option<Cues> {
+        let Test::Verbs(verbs) = test else { return None };
+        let first = self.ruleset[verbs].first().filter(|verb| !verb.is_empty())?;
+        self.ruleset[*first].iter().try_fold(Cues::default(), |cues, pattern| match *pattern {
+            Pattern::Exact(word) => Some(cues.or(Cues::verb(&self.ruleset[word]))),
+            _ => None,
+        })
+    }
+
+    fn canonical_names(&self, written: &str) -> Lowered<Vec<String>> {
         let canonical = |name: &str| match self.table(name) {
             Some(table) => Ok(self.knowledge()[table.name].to_owned()),
             None if name.contains('*') => {
@@ -80,7 +106,10 @@ impl<'a> Lowering<'a> {
             }
             None => Ok(name.to_owned()),
         };
-        written.split('|').map(canonical).collect()
+        let mut names = written.split('|').map(canonical).collect::<Lowered<Vec<_>>>()?;
+        names.sort_unstable();
+        names.dedup();
+        Ok(names)
     }
 
     fn subject(&mut self, spec: &MatchSpec) -> Lowered<Subject> {
@@ -175,10 +204,7 @@ fn gather_options(
     names.extend(tables[table.options].iter().map(|spelling| tables[spelling.name].to_owned()));
     // A regex cannot be tried before the ruleset is finished, so it reaches everything, as `**` does.
     let is_fixed = |verb: &Patterns| {
-        !verb.is_empty()
-            && rules[*verb]
-                .iter()
-                .all(|pattern| !matches!(pattern, crate::rules::model::Pattern::Regex(_)))
+        !verb.is_empty() && rules[*verb].iter().all(|pattern| !matches!(pattern, Pattern::Regex(_)))
     };
     let next: Option<(&Run<_>, _)> = verbs.split_first().filter(|(verb, _)| is_fixed(verb));
     for subcommand in &tables[table.subcommands] {
@@ -193,9 +219,12 @@ fn gather_options(
     }
 }
 
+fn asked_options(spec: &MatchSpec) -> impl Iterator<Item = &String> {
+    spec.options.iter().chain(spec.any_option.iter()).chain(spec.unless.iter())
+}
+
 fn require_options(spec: &MatchSpec, known: &BTreeSet<String>) -> Lowered<()> {
-    let mut asked = spec.options.iter().chain(spec.any_option.iter()).chain(spec.unless.iter());
-    let Some(missing) = asked.find(|test| !known.contains(option_name(test))) else {
+    let Some(missing) = asked_options(spec).find(|test| !known.contains(option_name(test))) else {
         return Ok(());
     };
     let cause = match spec.program.first() {
@@ -205,41 +234,4 @@ fn require_options(spec: &MatchSpec, known: &BTreeSet<String>) -> Lowered<()> {
         None => "options are named in a program's table, so they need a `program`".into(),
     };
     Err(Mistake::new(missing, cause))
-}
-
-/// What a rule matches, in one line.
-pub(super) fn summary(spec: &RuleSpec) -> String {
-    fn words<K: Keyword>(keywords: &[K]) -> Vec<String> {
-        keywords.iter().map(|keyword| keyword.as_str().into()).collect()
-    }
-    let mut line = String::new();
-    for matcher in spec.matchers.iter() {
-        let (effects, places) = (words(&matcher.effect), words(&matcher.place));
-        let (losses, signals) = (words(&matcher.loss), words(&matcher.signal));
-        let keys: [(&str, &[String]); 15] = [
-            ("", &matcher.program),
-            ("command ", &matcher.command),
-            ("", &effects),
-            ("signal ", &signals),
-            ("statement ", &matcher.statement),
-            ("with ", &matcher.options),
-            ("with any of ", &matcher.any_option),
-            ("flags ", &matcher.flags_all_of),
-            ("any flag of ", &matcher.flags_any_of),
-            ("argument ", &matcher.arg_any_of),
-            ("operand ", &matcher.operand),
-            ("typed as ", &matcher.written),
-            ("path ", &matcher.path),
-            ("place ", &places),
-            ("losing ", &losses),
-        ];
-        for (key, values) in keys.iter().filter(|(_, values)| !values.is_empty()) {
-            line.extend([key, &*values.join(", "), " "]);
-        }
-        line.pop();
-        line += "; ";
-    }
-    line.extend(spec.pattern.iter().flat_map(|pattern| ["pattern ", pattern, "; "]));
-    line.truncate(line.len().saturating_sub(2));
-    line
 }

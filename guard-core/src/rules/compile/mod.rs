@@ -9,11 +9,12 @@ mod patterns;
 mod programs;
 mod rules;
 mod site;
+mod summary;
 
 use std::collections::BTreeMap;
 
 use self::site::Site;
-use super::model::{Entry, Matcher, Paths, Program};
+use super::model::{Entry, Matcher, Paths, Program, Subject};
 use super::pattern::{LazyRegex, Regexes};
 use super::source::{Diagnostic, PathsSpec, Unit};
 use super::tables::{Ruleset, Run};
@@ -175,23 +176,24 @@ impl<'a> Lowering<'a> {
 
     fn finish(self) -> Compiled<'a> {
         let Self { mut ruleset, diagnostics, regexes, regex_sites, names, unnamed, .. } = self;
-        let runs: BTreeMap<&str, _> = names
-            .iter()
-            .map(|(name, named)| (&**name, ruleset.add(named.matchers.clone())))
-            .collect();
-        for (name, named) in &names {
-            let canonical =
-                ruleset[named.program].first().map_or(&**name, |program| &ruleset[program.name]);
-            let matchers = runs[canonical];
-            let name = ruleset.add_text(name);
-            ruleset.add(vec![Entry { name, program: named.program, matchers }]);
+        for (name, Named { program, matchers }) in names {
+            let entry =
+                Entry { name: ruleset.add_text(&name), program, matchers: ruleset.add(matchers) };
+            ruleset.entries.to_mut().push(entry);
         }
-        ruleset.index_entries();
-        let (any_invocation, any_program) = unnamed
-            .into_iter()
-            .partition(|matcher| matches!(matcher.subject, super::model::Subject::Invocation));
-        ruleset.any_invocation = ruleset.add(any_invocation);
-        ruleset.any_program = ruleset.add(any_program);
+        ruleset.slots = ruleset.add_index(ruleset.entries.iter().map(|entry| entry.name).collect());
+        for position in 0..ruleset.entries.len() {
+            let program = ruleset[ruleset.entries[position].program].first();
+            if let Some(&canonical) =
+                program.and_then(|program| ruleset.entry(&ruleset[program.name]))
+            {
+                ruleset.entries.to_mut()[position].matchers = canonical.matchers;
+            }
+        }
+        let is_for_invocation = |matcher: &Matcher| matches!(matcher.subject, Subject::Invocation);
+        ruleset.any_invocation = ruleset.add(unnamed.iter().copied().filter(is_for_invocation));
+        ruleset.any_program =
+            ruleset.add(unnamed.into_iter().filter(|one| !is_for_invocation(one)));
         ruleset.regexes = Regexes::Built(regexes);
         Compiled { ruleset, diagnostics, regex_sites }
     }

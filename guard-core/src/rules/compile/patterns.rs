@@ -12,19 +12,19 @@ impl<'a> Lowering<'a> {
         &mut self,
         written: impl IntoIterator<Item = &'a S>,
     ) -> Lowered<Patterns> {
-        let mut lowered = Vec::new();
+        let start = self.ruleset.patterns.len();
         for written in written.into_iter().map(AsRef::as_ref) {
             match written.strip_prefix("re:") {
                 Some(source) => {
                     // Read alone first, or a stray `)` would pair with the wrapper's `(`.
                     let whole = js_regex::read(source)
                         .and_then(|_| js_regex::read(&format!("^(?s:{source})$")));
-                    self.regex(source, whole, &mut lowered)?;
+                    self.regex(source, whole)?;
                 }
-                None => lowered.extend(written.split('|').map(|choice| self.wildcard(choice))),
+                None => written.split('|').for_each(|choice| self.wildcard(choice)),
             }
         }
-        Ok(self.ruleset.add(lowered))
+        Ok(self.ruleset.rows_since(start))
     }
 
     /// JavaScript regexes, which may match anywhere in a word.
@@ -32,11 +32,11 @@ impl<'a> Lowering<'a> {
         &mut self,
         written: impl IntoIterator<Item = &'a String>,
     ) -> Lowered<Patterns> {
-        let mut lowered = Vec::new();
+        let start = self.ruleset.patterns.len();
         for written in written {
-            self.regex(written, js_regex::read_literal(written), &mut lowered)?;
+            self.regex(written, js_regex::read_literal(written))?;
         }
-        Ok(self.ruleset.add(lowered))
+        Ok(self.ruleset.rows_since(start))
     }
 
     /// Options as `name` or `name=pattern`.
@@ -49,16 +49,9 @@ impl<'a> Lowering<'a> {
         Ok(self.ruleset.add(tests))
     }
 
-    fn regex(
-        &mut self,
-        written: &'a str,
-        reading: Result<Reading, String>,
-        into: &mut Vec<Pattern>,
-    ) -> Lowered<()> {
+    fn regex(&mut self, written: &'a str, reading: Result<Reading, String>) -> Lowered<()> {
         match reading.map_err(|cause| Mistake::bad_regex(written, &cause))? {
-            Reading::Wildcards(choices) => {
-                into.extend(choices.iter().map(|choice| self.wildcard(choice)))
-            }
+            Reading::Wildcards(choices) => choices.iter().for_each(|choice| self.wildcard(choice)),
             Reading::Regex { source, needles } => {
                 let known =
                     self.regexes.iter().rev().take(64).position(|regex| regex.source == source);
@@ -66,23 +59,29 @@ impl<'a> Lowering<'a> {
                     self.regexes.push(LazyRegex::new(source, needles));
                     self.regex_sites.push((self.site, written));
                 }
-                into.push(Pattern::Regex((self.regexes.len() - 1 - known.unwrap_or(0)) as u32));
+                self.ruleset
+                    .add([Pattern::Regex((self.regexes.len() - 1 - known.unwrap_or(0)) as u32)]);
             }
         }
         Ok(())
     }
 
-    fn wildcard(&mut self, written: &str) -> Pattern {
-        let fixed = |text: &&str| !text.contains('*');
-        if fixed(&written) {
+    fn wildcard(&mut self, written: &str) {
+        let fixed = |text: &&str| text.bytes().all(|byte| byte != b'*');
+        let pattern = if fixed(&written) {
             Pattern::Exact(self.ruleset.add_text(written))
         } else if let Some(prefix) = written.strip_suffix('*').filter(fixed) {
             Pattern::Prefix(self.ruleset.add_text(prefix))
         } else if let Some(suffix) = written.strip_prefix('*').filter(fixed) {
             Pattern::Suffix(self.ruleset.add_text(suffix))
+        } else if let Some(infix) =
+            written.strip_prefix('*').and_then(|rest| rest.strip_suffix('*')).filter(fixed)
+        {
+            Pattern::Infix(self.ruleset.add_text(infix))
         } else {
             Pattern::Wildcard(self.ruleset.add_text(written))
-        }
+        };
+        self.ruleset.add([pattern]);
     }
 }
 

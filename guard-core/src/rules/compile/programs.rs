@@ -45,7 +45,7 @@ impl<'a> Lowering<'a> {
         let defaults = Inherited { style: Style::Gnu, abbreviations: false, options: Vec::new() };
         for (name, node) in &root.subcommands {
             let program = self.node(name, node, defaults.clone());
-            let program = self.ruleset.add(vec![program]);
+            let program = self.ruleset.add([program]);
             self.names.entry((*name).into()).or_default().program = program;
             let Some((site, spec)) = node.table else { continue };
             for alias in spec.aliases.iter() {
@@ -70,7 +70,7 @@ impl<'a> Lowering<'a> {
             inherited.abbreviations = spec.abbreviations.unwrap_or(inherited.abbreviations);
             inherited.options.extend(spec.options.keys().map(String::as_str));
         }
-        let subcommands = node
+        let subcommands: Vec<_> = node
             .subcommands
             .iter()
             .map(|(word, below)| self.node(word, below, inherited.clone()))
@@ -83,6 +83,7 @@ impl<'a> Lowering<'a> {
             abbreviations: inherited.abbreviations,
             options_end_after: None,
             options: Run::default(),
+            has_dashless_options: false,
             subcommands: self.ruleset.add(subcommands),
             runs: Run::default(),
             effects: Run::default(),
@@ -109,16 +110,20 @@ impl<'a> Lowering<'a> {
             .runs
             .iter()
             .map(|payload| self.payload(payload, options))
-            .collect::<Lowered<_>>()?;
+            .collect::<Lowered<Vec<_>>>()?;
         let effects = spec
             .effects
             .iter()
             .map(|effect| self.effect(effect, options))
-            .collect::<Lowered<_>>()?;
+            .collect::<Lowered<Vec<_>>>()?;
         Ok(Program {
             aliases: self.ruleset.add_texts(spec.aliases.iter()),
             means: self.ruleset.add_texts(spec.means.split_whitespace()),
             options_end_after: spec.options_end_after,
+            has_dashless_options: spellings
+                .iter()
+                .map(|one| &self.ruleset[one.typed])
+                .any(|typed| typed.starts_with('+') || typed.ends_with('=')),
             options: self.ruleset.add(spellings),
             runs: self.ruleset.add(runs),
             effects: self.ruleset.add(effects),
