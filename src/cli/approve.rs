@@ -1,11 +1,10 @@
 //! `cmdguard approve CODE`: the user lets one stopped call through.
 
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 
 use clap::Args;
 
-use super::Failure;
+use super::{Exit, Failure};
 use crate::approval::{LIFETIME, Pending};
 use crate::hosts::Host;
 
@@ -16,7 +15,7 @@ pub struct Approve {
 }
 
 impl Approve {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
             return Err("approving needs a terminal; the user must run this in their own".into());
         }
@@ -48,6 +47,6 @@ impl Approve {
         } else {
             writeln!(stdout, "Not approved.")?;
         }
-        Ok(ExitCode::from(u8::from(!is_approved)))
+        Ok(Exit::failure_if(!is_approved))
     }
 }

@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io::{self, BufWriter, Write};
-use std::process::ExitCode;
 
 use serde::Deserialize;
 
-use super::{Failure, Scope};
+use super::{Exit, Failure, Scope};
 use crate::lines::Lines;
 use crate::system::shell_path;
 use crate::{Created, Guard, Request, Verdict};
@@ -27,7 +26,7 @@ struct Line<'a> {
 /// A guard, its directory and whether its layers are due for a look, by the line's `cwd` and `profile`.
 type Guards = HashMap<(Option<String>, Option<String>), (Guard, String, bool)>;
 
-pub fn run(scope: &Scope) -> Result<ExitCode, Failure> {
+pub fn run(scope: &Scope) -> Result<Exit, Failure> {
     let mut output = BufWriter::new(io::stdout().lock());
     let mut lines = Lines::new(io::stdin());
     let mut guards = Guards::new();
@@ -47,7 +46,7 @@ pub fn run(scope: &Scope) -> Result<ExitCode, Failure> {
         }
     }
     output.flush()?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Exit::Success)
 }
 
 fn judge(line: &str, scope: &Scope, guards: &mut Guards) -> Result<Verdict, Failure> {

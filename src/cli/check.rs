@@ -2,12 +2,11 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::process::ExitCode;
 
 use clap::Args;
 use guard_core::policy::MAX_COMMAND_LENGTH;
 
-use super::{Failure, Scope, batch, list, report};
+use super::{Exit, Failure, Scope, batch, list, report};
 use crate::{Created, Decision, Request, Verdict};
 
 #[derive(Args)]
@@ -26,7 +25,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         let Some(command) = self.command else { return batch::run(&self.scope) };
         let directory = self.scope.directory()?;
         let guard = self.scope.guard(&directory)?;
@@ -56,13 +55,13 @@ pub struct Explain {
 }
 
 impl Explain {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         let directory = self.scope.directory()?;
         let guard = self.scope.guard(&directory)?;
         let command = command_text(self.command)??;
         if let Some(rule) = list::rules(&guard.policy).find(|rule| rule.id == command) {
             write!(io::stdout(), "{}", rule.description())?;
-            return Ok(ExitCode::SUCCESS);
+            return Ok(Exit::Success);
         }
         let (steps, verdict) = guard.explain(&Request::shell(&command, &directory));
         writeln!(io::stdout(), "{steps}")?;
@@ -84,6 +83,6 @@ fn command_text(argument: OsString) -> io::Result<Result<String, &'static str>> 
     Ok(String::from_utf8(bytes).map_err(|_| "The command is not valid UTF-8."))
 }
 
-fn exit_code(verdict: &Verdict) -> ExitCode {
-    ExitCode::from(u8::from(verdict.decision != Decision::Allow))
+fn exit_code(verdict: &Verdict) -> Exit {
+    Exit::failure_if(verdict.decision != Decision::Allow)
 }

@@ -7,13 +7,12 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, BufRead, Read, StdinLock, Write};
 use std::panic::catch_unwind;
-use std::process::ExitCode;
 
 use bumpalo::Bump;
 use clap::Args;
 use serde::de::IgnoredAny;
 
-use super::{Failure, doctor, host_parser, watchdog};
+use super::{Exit, Failure, doctor, host_parser, watchdog};
 use crate::approval::Ticket;
 use crate::config::Headless;
 use crate::hosts::{Host, Message, Unreadable};
@@ -42,17 +41,17 @@ impl Hook {
         Some(Self { host: Host::named(host)?, project })
     }
 
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         watchdog::start();
         let reason = match catch_unwind(|| self.answer()) {
-            Ok(Ok(())) => return Ok(ExitCode::SUCCESS),
+            Ok(Ok(())) => return Ok(Exit::Success),
             Ok(Err(unreadable)) => Verdict::failed(&unreadable.to_string()).reason(),
             Err(_) => watchdog::CRASHED.into(),
         };
         // The status is what every host obeys; some also read the reason from standard output.
         let _ = print(&self.host.stop_reply(Decision::Deny, &reason));
         let _ = writeln!(io::stderr(), "{reason}");
-        Ok(watchdog::DENIED.into())
+        Ok(Exit::Error)
     }
 
     fn answer(&self) -> Result<(), Unreadable> {
@@ -116,13 +115,25 @@ fn read_message<'a>(stdin: &'a mut StdinLock<'_>) -> Result<Cow<'a, [u8]>, Unrea
     if serde_json::from_slice::<IgnoredAny>(stdin.fill_buf()?).is_ok() {
         return Ok(stdin.fill_buf()?.into());
     }
+    read_long_message(stdin).map(Cow::from)
+}
+
+// Inlined, its buffer would cost every call two pages of stack.
+#[inline(never)]
+fn read_long_message(stdin: &mut StdinLock<'_>) -> Result<Vec<u8>, Unreadable> {
+    // With a larger pipe, the host writes without waiting for us. On anything but a pipe this does nothing.
+    // SAFETY: the call takes no pointer.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::fcntl(libc::STDIN_FILENO, libc::F_SETPIPE_SZ, 1024 * 1024);
+    }
     let mut input = Vec::new();
     if stdin.take(MAX_MESSAGE_LENGTH as u64 + 1).read_to_end(&mut input)? > MAX_MESSAGE_LENGTH {
         // A host that cannot finish writing may count the hook as broken, and carry on.
         io::copy(stdin, &mut io::sink())?;
         return Err(Unreadable::TooLong);
     }
-    Ok(input.into())
+    Ok(input)
 }
 
 fn print(reply: &str) -> io::Result<()> {

@@ -2,13 +2,12 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::{env, fs};
 
 use clap::Args;
 use guard_core::text::printable;
 
-use super::{Failure, host_parser};
+use super::{Exit, Failure, host_parser};
 use crate::config::write_atomically;
 use crate::hosts::{HOSTS, Host};
 
@@ -26,7 +25,7 @@ pub struct Install {
 }
 
 impl Install {
-    pub fn install(self) -> Result<ExitCode, Failure> {
+    pub fn install(self) -> Result<Exit, Failure> {
         let program = this_program()?;
         let hosts = self.chosen(is_present);
         if hosts.is_empty() {
@@ -49,14 +48,14 @@ impl Install {
             notes.push("This binary is in npx's cache, which npm may clear. Install the package globally, and run this again.");
         }
         notes.push("Restart the agent, and check with `cmdguard doctor`.");
-        if !self.dry_run && status == ExitCode::SUCCESS {
+        if !self.dry_run && status == Exit::Success {
             notes.retain(|note| !note.is_empty());
             writeln!(io::stdout(), "{}", notes.join("\n"))?;
         }
         Ok(status)
     }
 
-    pub fn uninstall(self) -> Result<ExitCode, Failure> {
+    pub fn uninstall(self) -> Result<Exit, Failure> {
         let hosts = self.chosen(|host| self.file(host).is_ok_and(|file| file.exists()));
         if hosts.is_empty() {
             writeln!(io::stdout(), "No hook is installed.")?;
@@ -83,8 +82,8 @@ impl Install {
         hosts: &[&Host],
         [changed, unchanged]: [&str; 2],
         edit: impl Fn(&Host, &str) -> io::Result<Option<String>>,
-    ) -> Result<ExitCode, Failure> {
-        let mut status = ExitCode::SUCCESS;
+    ) -> Result<Exit, Failure> {
+        let mut status = Exit::Success;
         for host in hosts {
             let path = self.file(host)?;
             let (title, file) = (host.title, path.display());
@@ -95,7 +94,7 @@ impl Install {
                 }
                 Ok(Some(_)) => format!("{title}: {changed} {file}\n"),
                 Err(error) => {
-                    status = ExitCode::from(2);
+                    status = Exit::Error;
                     let report = format!("cmdguard: {file} was left as it is: {error}");
                     writeln!(io::stderr(), "{}", printable(&report))?;
                     continue;

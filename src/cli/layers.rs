@@ -2,17 +2,16 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
 
-use super::{Failure, Scope};
+use super::{Exit, Failure, Scope};
 use crate::Guard;
 use crate::config::{self, Locations, PendingTrust, count};
 
-fn say(message: &str) -> Result<ExitCode, Failure> {
+fn say(message: &str) -> Result<Exit, Failure> {
     writeln!(io::stdout(), "{}", message.trim_end())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Exit::Success)
 }
 
 #[derive(Args)]
@@ -22,7 +21,7 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         say(&self.scope.guard(&self.scope.directory()?)?.status())
     }
 }
@@ -36,7 +35,7 @@ pub struct Validate {
 }
 
 impl Validate {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         let directory = self.scope.directory()?;
         let mut locations = Locations::of_process(&directory);
         if let Some(file) = &self.file {
@@ -53,7 +52,7 @@ impl Validate {
         let rules = count(guard.policy.rules().count(), "rule");
         let (examples, found) = (count(examples, "example"), count(problems.len(), "problem"));
         say(&format!("Checked {rules} and {examples}: {found}."))?;
-        Ok(ExitCode::from(u8::from(!problems.is_empty())))
+        Ok(Exit::failure_if(!problems.is_empty()))
     }
 }
 
@@ -70,7 +69,7 @@ pub struct Trust {
 }
 
 impl Trust {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         let guard = self.scope.guard(&self.scope.directory()?)?;
         if self.revoke {
             return say(&config::revoke_trust(&guard)?);
@@ -88,7 +87,7 @@ impl Trust {
             return say(&pending.record()?);
         }
         say("Nothing was trusted.")?;
-        Ok(ExitCode::FAILURE)
+        Ok(Exit::Failure)
     }
 }
 
@@ -113,7 +112,7 @@ pub struct Init {
 }
 
 impl Init {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         let directory = Scope { cwd: self.cwd, ..Scope::default() }.directory()?;
         say(&config::init(&Guard::load(&directory), self.user)?)
     }

@@ -2,14 +2,13 @@
 
 use std::fmt::Write as _;
 use std::io::Write;
-use std::process::ExitCode;
 
 use clap::Args;
 use guard_core::Policy;
 use guard_core::text::printable;
 use serde::Serialize;
 
-use super::{Failure, Scope, report};
+use super::{Exit, Failure, Scope, report};
 use crate::{Decision, Severity};
 
 #[derive(Args)]
@@ -78,7 +77,7 @@ impl Listed<'_> {
 }
 
 impl List {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         let guard = self.scope.guard(&self.scope.directory()?)?;
         let rules: Vec<_> = rules(&guard.policy)
             .filter(|rule| self.pack.as_ref().is_none_or(|pack| pack == rule.pack))
@@ -102,6 +101,6 @@ impl List {
             }
         }
         anstream::stdout().write_all(text.as_bytes())?;
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Success)
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
 use guard_core::path::is_within;
@@ -13,7 +12,7 @@ use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Failure;
+use super::{Exit, Failure};
 use crate::log::{self, Answer, Entry};
 use crate::system::shell_path;
 
@@ -45,7 +44,7 @@ struct Count<'a> {
 }
 
 impl Log {
-    pub fn run(self) -> Result<ExitCode, Failure> {
+    pub fn run(self) -> Result<Exit, Failure> {
         // Hosts report a directory with or without its symlinks, and a project may be gone by now.
         let spellings =
             self.project.iter().flat_map(|path| [std::path::absolute(path), path.canonicalize()]);
@@ -73,7 +72,7 @@ impl Log {
             entry_table(&entries) + "\n" + &count_table(&counts)
         };
         io::stdout().write_all(text.as_bytes())?;
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Success)
     }
 }
 

@@ -15,7 +15,6 @@ mod watchdog;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
@@ -26,6 +25,22 @@ use crate::system::shell_path;
 
 /// A mistake in the call or a fault of ours, which ends the process with status 2.
 pub type Failure = Box<dyn std::error::Error>;
+
+/// The status that the process ends with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Success = 0,
+    /// A stop, or a problem that was found.
+    Failure = 1,
+    /// Every host takes it for a denial.
+    Error = 2,
+}
+
+impl Exit {
+    fn failure_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failure } else { Self::Success }
+    }
+}
 
 /// Stops a coding agent's command when it would destroy something for good.
 #[derive(Parser)]
@@ -103,15 +118,15 @@ fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
     names.try_map(|name| Host::named(&name).ok_or("there is no such host"))
 }
 
-fn print_completions(shell: clap_complete::Shell) -> Result<ExitCode, Failure> {
+fn print_completions(shell: clap_complete::Shell) -> Result<Exit, Failure> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "cmdguard", &mut script);
     std::io::stdout().write_all(&script)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Exit::Success)
 }
 
-fn dispatch() -> Result<ExitCode, Failure> {
+fn dispatch() -> Result<Exit, Failure> {
     // Building the argument parser takes longer than a whole check, so agents' calls go around it.
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some(hook) = hook::Hook::from_plain(&arguments) {
@@ -120,6 +135,12 @@ fn dispatch() -> Result<ExitCode, Failure> {
     if arguments.first().is_some_and(|first| first == "--robot") {
         return robot::run(&arguments[1..]);
     }
+    parse_and_run()
+}
+
+// Inlined, every subcommand would lie among the pages that a hook call loads.
+#[inline(never)]
+fn parse_and_run() -> Result<Exit, Failure> {
     match Cli::parse().command {
         Command::Check(check) => check.run(),
         Command::Explain(explain) => explain.run(),
@@ -142,10 +163,10 @@ fn dispatch() -> Result<ExitCode, Failure> {
 /// Ends the process as a crash must: with a reason, and the status that every host takes for a stop.
 pub fn crash() -> ! {
     let _ = std::io::stderr().write_all(watchdog::CRASHED.as_bytes());
-    std::process::exit(watchdog::DENIED.into())
+    std::process::exit(Exit::Error as i32)
 }
 
-pub fn run() -> ExitCode {
+pub fn run() -> Exit {
     dispatch().unwrap_or_else(|failure| {
         // A reader that has seen enough, such as `head`, needs no message.
         if failure
@@ -154,6 +175,6 @@ pub fn run() -> ExitCode {
         {
             eprintln!("cmdguard: {}", guard_core::text::printable(&failure.to_string()));
         }
-        ExitCode::from(2)
+        Exit::Error
     })
 }

@@ -4,16 +4,16 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::{Failure, Scope, watchdog};
+use super::{Exit, Failure, Scope, watchdog};
 use crate::log::{self, Stop};
 use crate::{Created, Decision, Request, Verdict};
 
 /// `arguments` are those after `--robot`. Callers pass no `--`, so a command may look like an option.
-pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
+#[inline(never)]
+pub fn run(arguments: &[OsString]) -> Result<Exit, Failure> {
     let command = match arguments {
         [test, command] if test == "test" => command,
         [test, dashes, command] if test == "test" && dashes == "--" => command,
@@ -54,5 +54,5 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
     writeln!(io::stdout(), "{reply:#}")?;
     let audit = guard.settings.audit;
     log::record(Stop { host: "robot", request: &request, verdict: &verdict, audit }, None);
-    Ok(ExitCode::from(u8::from(!is_allowed)))
+    Ok(Exit::failure_if(!is_allowed))
 }

@@ -4,9 +4,9 @@
 //! stop it on status 2 with a reason on standard error. On Unix a timer signal does
 //! the watching, which costs far less than a thread.
 
+use super::Exit;
 use crate::hosts::settings::TIMEOUT_SECONDS;
 
-pub const DENIED: u8 = 2;
 const DEADLINE_SECONDS: u32 = TIMEOUT_SECONDS - 2;
 const TOO_SLOW: &str = "cmdguard stopped this call: the check did not finish in time. \
     Try a shorter or plainer command.\n";
@@ -20,15 +20,25 @@ pub fn start() {
         // SAFETY: both calls are async-signal-safe, and the text is static.
         unsafe {
             libc::write(libc::STDERR_FILENO, reason.as_ptr().cast(), reason.len());
-            libc::_exit(DENIED.into());
+            libc::_exit(Exit::Error as i32);
         }
     }
 
-    // SAFETY: all zeros is a valid `sigaction`, and `deny` has the type of a handler.
+    const SPARE_STACK_BYTES: usize = 64 * 1024;
+    // After a stack overflow, only a spare stack has room for the handler. Its pages cost nothing until then.
+    static mut SPARE_STACK: [u8; SPARE_STACK_BYTES] = [0; _];
+
+    // SAFETY: only the kernel uses the spare stack, all zeros is a valid `sigaction`, and `deny` has the type of a handler.
     unsafe {
+        let spare = libc::stack_t {
+            ss_sp: (&raw mut SPARE_STACK).cast(),
+            ss_flags: 0,
+            ss_size: SPARE_STACK_BYTES,
+        };
+        libc::sigaltstack(&spare, std::ptr::null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = deny as extern "C" fn(libc::c_int) as libc::sighandler_t;
-        // After a stack overflow, only the runtime's spare stack has room for the handler.
+
         action.sa_flags = libc::SA_ONSTACK;
         for signal in [libc::SIGALRM, libc::SIGABRT, libc::SIGSEGV] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
@@ -44,6 +54,6 @@ pub fn start() {
     std::thread::spawn(|| {
         std::thread::sleep(std::time::Duration::from_secs(DEADLINE_SECONDS.into()));
         eprint!("{TOO_SLOW}");
-        std::process::exit(DENIED.into());
+        std::process::exit(Exit::Error as i32);
     });
 }

@@ -12,6 +12,9 @@ use serde_json::value::RawValue;
 
 use super::Unreadable;
 
+/// About how much of a long string is decoded at a time.
+const PIECE_BYTES: usize = 8 * 1024;
+
 /// A string that is copied only if it has escapes.
 #[derive(serde::Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -26,6 +29,18 @@ impl<'a> Object<'a> {
     pub fn parse(json: &'a str) -> Result<Self, Unreadable> {
         // serde's own message may quote the input.
         serde_json::from_str(json).map_err(|error| Unreadable::NotAnObject(error.column()))
+    }
+
+    /// The object without the field `key`, and that field, if it is an object too. Both are read in one pass.
+    pub fn parse_nested(
+        json: &'a str,
+        key: &'static str,
+    ) -> Result<(Self, Option<Self>), Unreadable> {
+        let mut reader = serde_json::Deserializer::from_str(json);
+        match reader.deserialize_map(Fields { nested: Some(key) }) {
+            Ok(both) if reader.end().is_ok() => Ok(both),
+            _ => Ok((Self::parse(json)?, None)),
+        }
     }
 
     /// An object with one field, whose value is the JSON text `json`.
@@ -83,27 +98,21 @@ fn text<'a>(key: &'static str, json: &'a str) -> Result<Cow<'a, str>, Unreadable
 }
 
 pub fn kept<'a>(key: &'static str, json: &'a str, arena: &'a Bump) -> Result<&'a str, Unreadable> {
-    struct Keeper<'a>(&'a Bump);
-
-    impl<'a> Visitor<'a> for Keeper<'a> {
-        type Value = &'a str;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-            formatter.write_str("a string")
-        }
-
-        fn visit_borrowed_str<E>(self, text: &'a str) -> Result<&'a str, E> {
-            Ok(text)
-        }
-
-        fn visit_str<E>(self, text: &str) -> Result<&'a str, E> {
-            Ok(self.0.alloc_str(text))
-        }
+    let inside = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let mut rest = inside.ok_or(Unreadable::BadField(key))?;
+    if !rest.contains('\\') {
+        return Ok(rest);
     }
-
-    serde_json::Deserializer::from_str(json)
-        .deserialize_str(Keeper(arena))
-        .map_err(|_| Unreadable::BadField(key))
+    // serde decodes into a buffer of its own. Given the whole, it would fill as many new pages again.
+    let mut whole = bumpalo::collections::String::with_capacity_in(rest.len(), arena);
+    while !rest.is_empty() {
+        // No escape holds a space.
+        let end = rest.bytes().skip(PIECE_BYTES).position(|byte| byte == b' ');
+        let piece;
+        (piece, rest) = rest.split_at(end.map_or(rest.len(), |end| PIECE_BYTES + end));
+        whole.push_str(&text(key, &["\"", piece, "\""].concat())?);
+    }
+    Ok(whole.into_bump_str())
 }
 
 fn decode<'a, T: Deserialize<'a>>(key: &'static str, json: &'a str) -> Result<T, Unreadable> {
@@ -112,21 +121,30 @@ fn decode<'a, T: Deserialize<'a>>(key: &'static str, json: &'a str) -> Result<T,
 
 impl<'de> Deserialize<'de> for Object<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Object(Vec::with_capacity(16)))
+        deserializer.deserialize_map(Fields { nested: None }).map(|(object, _)| object)
     }
 }
 
-impl<'de> Visitor<'de> for Object<'de> {
-    type Value = Self;
+struct Fields {
+    nested: Option<&'static str>,
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = (Object<'de>, Option<Object<'de>>);
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("an object")
     }
 
-    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some((Text(key), value)) = map.next_entry::<_, &RawValue>()? {
-            self.0.push((key, value.get()));
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        let (mut fields, mut nested) = (Vec::with_capacity(16), None);
+        while let Some(Text(key)) = map.next_key()? {
+            if self.nested == Some(&*key) {
+                nested = Some(map.next_value()?);
+            } else {
+                fields.push((key, map.next_value::<&RawValue>()?.get()));
+            }
         }
-        Ok(self)
+        Ok((Object(fields), nested))
     }
 }

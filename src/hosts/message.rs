@@ -11,6 +11,7 @@ use super::{Host, cursor};
 use crate::system::shell_path;
 use crate::{Call, Request, Verdict};
 
+const ARGUMENTS: &[&str] = &["tool_input", "toolArgs"];
 /// The shell tools' names for the directory to run in.
 const DIRECTORY: &[&str] = &["workdir", "working_directory", "cwd", "dir_path", "directory"];
 
@@ -52,10 +53,11 @@ impl<'a> Message<'a> {
         arena: &'a Bump,
     ) -> Result<Self, Unreadable> {
         let input = str::from_utf8(input).map_err(|_| Unreadable::NotUtf8)?;
-        let fields = Object::parse(input.trim_start_matches('\u{feff}'))?;
+        let (fields, arguments) =
+            Object::parse_nested(input.trim_start_matches('\u{feff}'), ARGUMENTS[0])?;
         // Cursor also runs the hooks in Claude Code's settings, and sends them its own messages.
         let host = if cursor::sent(&fields) { &cursor::HOST } else { host };
-        let (tool, arguments) = tool_call(host, &fields, arena)?;
+        let (tool, arguments) = tool_call(host, &fields, arguments, arena)?;
         let session = fields.filled(&["conversation_id", "session_id", "sessionId"])?;
         let (base, project) = directories(host, &fields, project, arena)?;
         let directory = match tool {
@@ -103,6 +105,7 @@ impl<'a> Message<'a> {
 fn tool_call<'a>(
     host: &Host,
     fields: &Object<'a>,
+    arguments: Option<Object<'a>>,
     arena: &'a Bump,
 ) -> Result<(Option<Tool>, Object<'a>), Unreadable> {
     let Some(name) = fields.filled(&["tool_name", "toolName"])? else {
@@ -113,8 +116,10 @@ fn tool_call<'a>(
     else {
         return Ok((None, Object::default()));
     };
-    let (key, raw) =
-        fields.get(&["tool_input", "toolArgs"]).ok_or(Unreadable::Missing("tool_input"))?;
+    if let Some(arguments) = arguments {
+        return Ok((Some(tool), arguments));
+    }
+    let (key, raw) = fields.get(ARGUMENTS).ok_or(Unreadable::Missing(ARGUMENTS[0]))?;
     // Copilot sends a patch as bare text, and may wrap other arguments in a string.
     let json = if raw.starts_with('"') { json::kept(key, raw, arena)? } else { raw };
     match (Object::parse(json), tool) {

@@ -18,14 +18,13 @@ mod tool;
 mod workflow;
 
 use std::io::{self, BufWriter, Write};
-use std::process::ExitCode;
 
-use crate::cli::Failure;
+use crate::cli::{Exit, Failure};
 use crate::lines::Lines;
 use protocol::{Message, Reply};
 use session::Session;
 
-pub fn run() -> Result<ExitCode, Failure> {
+pub fn run() -> Result<Exit, Failure> {
     let mut output = BufWriter::new(io::stdout().lock());
     let mut lines = Lines::new(io::stdin());
     let (mut session, mut id) = (None, 0);
@@ -37,7 +36,7 @@ pub fn run() -> Result<ExitCode, Failure> {
         output.write_all(b"\n")?;
         output.flush()?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Exit::Success)
 }
 
 fn respond(line: &str, session: &mut Option<Session>) -> Result<Reply, Failure> {

@@ -5,13 +5,12 @@ mod rivals;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anstyle::AnsiColor;
 use guard_core::text::{excerpt, printable};
 
 use super::install::{is_present, read_settings, this_program};
-use super::{Failure, Scope};
+use super::{Exit, Failure, Scope};
 use crate::Guard;
 use crate::config::Headless;
 use crate::hosts::settings::{Hook, program_of};
@@ -48,7 +47,7 @@ struct Doctor {
     report: Report,
 }
 
-pub fn run() -> Result<ExitCode, Failure> {
+pub fn run() -> Result<Exit, Failure> {
     let directory = Scope::default().directory()?;
     let guard = Guard::load(&directory);
     let probe = Probe::new(&guard, &directory);
@@ -69,7 +68,7 @@ pub fn run() -> Result<ExitCode, Failure> {
         let (style, text) = (colour.on_default().bold(), printable(text).replace('\n', "\n      "));
         writeln!(anstream::stdout(), "{style}{word:4}{style:#}  {subject}: {text}")?;
     }
-    Ok(ExitCode::from(u8::from(doctor.report.0.iter().any(|line| line.0 == Level::Problem))))
+    Ok(Exit::failure_if(doctor.report.0.iter().any(|line| line.0 == Level::Problem)))
 }
 
 impl Doctor {
