@@ -13,8 +13,15 @@ export interface Target {
 const STATIC_RUNTIME = ["-Ctarget-feature=+crt-static"];
 // Leaving unwinding out makes room for the C library.
 const NO_UNWINDING = ["-Cpanic=abort", "-Clink-arg=-Wl,--no-eh-frame-hdr"];
+// These flags take the place of those in .cargo/config.toml, which says why this one is needed.
+const FULL_SYMBOL_NAMES = ["-Csymbol-mangling-version=v0"];
 // A hook is one process per command. At a fixed address, the loader has nothing to relocate.
-const STATIC_LINUX = [...STATIC_RUNTIME, "-Crelocation-model=static", ...NO_UNWINDING];
+const STATIC_LINUX = [
+  ...STATIC_RUNTIME,
+  "-Crelocation-model=static",
+  ...NO_UNWINDING,
+  ...FULL_SYMBOL_NAMES,
+];
 
 export const TARGETS: Target[] = [
   {
