@@ -68,8 +68,9 @@ impl<'a> Choices<'a> {
 
     /// The choices in `value`, from left to right.
     pub fn cuts(&self, value: &'a str) -> impl Iterator<Item = Cut<'a>> {
-        let searched = if self.is_empty() { "" } else { value };
-        memchr::memchr_iter(CHOICE_START as u8, searched.as_bytes()).filter_map(move |start| {
+        let starts =
+            (!self.is_empty()).then(|| memchr::memchr_iter(CHOICE_START as u8, value.as_bytes()));
+        starts.into_iter().flatten().filter_map(move |start| {
             let digits = value[start + 1..].bytes().take_while(u8::is_ascii_digit).count();
             let after = value[start + 1 + digits..].strip_prefix(CHOICE_END)?;
             let choice =

@@ -61,8 +61,9 @@ pub fn join<'a>(directory: &str, path: &'a str, arena: &'a Bump) -> &'a str {
 
 /// Drops `.`, `..` and repeated slashes from an absolute path, as `cd` does: without minding symlinks.
 pub fn normalize<'a>(path: &'a str, arena: &'a Bump) -> &'a str {
-    if is_normal(path) {
-        return path;
+    let trimmed = path.strip_suffix("/.").filter(|rest| !rest.is_empty()).unwrap_or(path);
+    if is_normal(trimmed) {
+        return trimmed;
     }
     let mut normal = bumpalo::collections::String::with_capacity_in(path.len(), arena);
     for (position, component) in path.split('/').enumerate() {

@@ -10,6 +10,7 @@ mod search;
 mod store;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
@@ -48,7 +49,7 @@ pub struct Disk<'a> {
     guard_paths: OnceCell<Vec<&'a str>>,
     ledger: RefCell<Ledger<'a>>,
     infos: RefCell<HashMap<&'a str, Answer<Option<FileInfo>>>>,
-    store_files: RefCell<HashMap<&'a str, Option<&'a str>>>,
+    store_files: RefCell<BTreeMap<&'a str, Option<&'a str>>>,
     link_free: Cell<&'a str>,
     entries_left: Cell<usize>,
 }
@@ -103,6 +104,10 @@ impl<'a> Disk<'a> {
         matches!(self.info(path), Ok(Some(FileInfo { kind: FileKind::Directory, .. })))
     }
 
+    pub fn is_link_now(&self, path: &'a str) -> bool {
+        matches!(self.info(path), Ok(Some(FileInfo { kind: FileKind::Symlink, .. })))
+    }
+
     /// What a directory holds now, before the command, in order.
     pub fn entries(&self, directory: &str) -> Answer<Vec<(&'a str, FileKind)>> {
         self.spend(1)?;
@@ -129,16 +134,12 @@ impl<'a> Disk<'a> {
             true => absolute,
             false => self.follow_links(absolute, follow)?,
         };
-        let is_link = self
-            .info(resolved)
-            .is_ok_and(|info| info.is_some_and(|info| info.kind == FileKind::Symlink));
-        Ok(if is_link { resolved } else { self.respelled(resolved) })
+        Ok(if self.is_link_now(resolved) { resolved } else { self.respelled(resolved) })
     }
 
     /// Whether `absolute` is its own real path, as most are. The last folder that was is remembered.
     fn is_link_free(&self, absolute: &'a str, follow: bool) -> bool {
-        let is_plain =
-            |path| !matches!(self.info(path), Ok(Some(FileInfo { kind: FileKind::Symlink, .. })));
+        let is_plain = |path| !self.is_link_now(path);
         let Some(folder) = path::parent(absolute) else { return false };
         if self.has_placed() || !absolute.starts_with('/') || !path::is_normal(absolute) {
             return false;

@@ -7,7 +7,7 @@ use crate::disk::{Change, Member, Walk};
 use crate::options::Reading;
 use crate::rules::keywords::{EffectKind, Output};
 use crate::rules::model::{EffectRule, Recursive};
-use crate::world::FileKind;
+
 use crate::{glob, hole, path};
 
 /// What is done to a word that names paths.
@@ -218,7 +218,7 @@ impl<'a> Evaluator<'a> {
         if !self.site.remote && hole::is_known(spelled) {
             if touch.kind.changes_files() {
                 self.resolve(&mut effect, touch, member.text);
-            } else if self.may_be_link(spelled) {
+            } else if self.may_be_link(spelled, touch.kind) {
                 // A copy that the command has just made shows what the original holds.
                 let real = self.disk.real(member.text, true).unwrap_or(spelled);
                 effect.path = match self.disk.choices.only(self.disk.content(real)) {
@@ -230,14 +230,9 @@ impl<'a> Evaluator<'a> {
         self.analysis.effects.push(effect);
     }
 
-    /// One system call, where resolving takes one for each component.
-    fn may_be_link(&self, path: &str) -> bool {
-        !self.disk.is_untouched()
-            || self
-                .disk
-                .world
-                .info(path)
-                .is_ok_and(|info| info.is_some_and(|info| info.kind == FileKind::Symlink))
+    /// One system call, where resolving takes one for each component. Few rules ask about a search, so that waits for them.
+    fn may_be_link(&self, path: &'a str, kind: EffectKind) -> bool {
+        !self.disk.is_untouched() || kind != EffectKind::Search && self.disk.is_link_now(path)
     }
 
     fn resolve(&mut self, effect: &mut Effect<'a>, touch: Touch<'a>, absolute: &'a str) {

@@ -43,17 +43,6 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// Whether a byte of a bare word may start a tilde, a brace or a glob.
-static EXPANDS: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        table[byte] = matches!(byte as u8, b'~' | b'{' | b'*' | b'?' | b'[' | b'(');
-        byte += 1;
-    }
-    table
-};
-
 impl<'a> Evaluator<'a> {
     pub(super) fn expand_words(&mut self, words: &[ast::Word<'a>]) -> &'a [Word<'a>] {
         let mut expanded = ArenaVec::with_capacity_in(words.len(), self.arena);
@@ -67,7 +56,7 @@ impl<'a> Evaluator<'a> {
         // The text of a loop body is read again each round.
         self.spend_bytes(written.len().min(64));
         match *word.parts {
-            [Part::Bare(text)] if !text.bytes().any(|byte| EXPANDS[usize::from(byte)]) => {
+            [Part::Bare(text)] if word.is_literal => {
                 into.push(Word { text, written, ..Word::default() })
             }
             [Part::Quoted(text)] => into.push(Word { text, written, ..Word::default() }),

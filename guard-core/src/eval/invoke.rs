@@ -193,16 +193,17 @@ impl<'a> Evaluator<'a> {
             return (None, words);
         }
         // On macOS and Windows, `RM` starts `rm`.
-        let lower = typed.to_ascii_lowercase();
+        let lower = self.arena.alloc_str(typed);
+        lower.make_ascii_lowercase();
         let plain =
-            lower.strip_suffix(".exe").unwrap_or(&lower).split('@').next().unwrap_or_default();
+            lower.strip_suffix(".exe").unwrap_or(lower).split('@').next().unwrap_or_default();
         let unversioned = plain.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
         if let entry @ Some(_) = self.rules.entry(plain).or_else(|| self.rules.entry(unversioned)) {
             return (entry, words);
         }
-        let family = plain
-            .find(['-', '.', '_'])
-            .and_then(|at| Some((self.rules.entry(&format!("{}*", &plain[..=at]))?, at)));
+        let family = plain.find(['-', '.', '_']).and_then(|at| {
+            Some((self.rules.entry(crate::text::concat(&[&plain[..=at], "*"], self.arena))?, at))
+        });
         match family {
             Some((entry, at)) => (
                 Some(entry),

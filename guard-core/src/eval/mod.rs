@@ -286,6 +286,11 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// An empty list with room for the usual few entries.
+    fn list_of_few<T>(&self) -> ArenaVec<'a, T> {
+        ArenaVec::with_capacity_in(4, self.arena)
+    }
+
     fn concat(&mut self, pieces: &[&'a str]) -> &'a str {
         match pieces {
             [] => "",
@@ -306,7 +311,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn keep<T: Copy>(&self, items: impl IntoIterator<Item = T>) -> &'a [T] {
-        ArenaVec::from_iter_in(items, self.arena).into_bump_slice()
+        let items = items.into_iter();
+        let mut kept = ArenaVec::with_capacity_in(items.size_hint().0, self.arena);
+        items.for_each(|item| kept.push(item));
+        kept.into_bump_slice()
     }
 
     fn print(&mut self, text: &'a str) {
@@ -330,7 +338,7 @@ impl<'a> Evaluator<'a> {
 
     /// Runs `work`, and gives what it prints.
     fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, &'a str) {
-        let outer = self.output.replace(ArenaVec::new_in(self.arena));
+        let outer = self.output.replace(self.list_of_few());
         self.captures += 1;
         let result = work(self);
         self.captures -= 1;

@@ -1,7 +1,5 @@
 //! What a pipe carries out of a program that we do not follow, and how its text falls into items.
 
-use bumpalo::collections::Vec as ArenaVec;
-
 use super::Evaluator;
 use crate::analysis::Invocation;
 use crate::choice::Choice;
@@ -51,8 +49,8 @@ impl<'a> Evaluator<'a> {
         stream: &'a str,
         is_separator: impl Fn(char) -> bool + Copy,
     ) -> &'a [&'a str] {
-        let mut items = ArenaVec::new_in(self.arena);
-        let mut pending = vec![stream];
+        let (mut items, mut pending) = (self.list_of_few(), self.list_of_few());
+        pending.push(stream);
         while let Some(text) = pending.pop() {
             if !self.spend_bytes(1 + text.len()) {
                 break;

@@ -171,15 +171,11 @@ impl<'t, 'a> Trial<'t, 'a> {
         effect: &Effect<'a>,
         disk: &'a Disk<'a>,
     ) -> impl Iterator<Item = &'a str> + use<'a> {
-        let with_tilde = |path: &'a str| {
+        let with_tilde = |path: &'a str, is_resolved: bool| {
             let named_home =
                 if effect.site.remote { Some(REMOTE_HOME) } else { disk.world.variable("HOME") };
             // A changed path has been resolved, so it may be below the home directory's real path only.
-            let real_home = || {
-                (effect.kind.changes_files() || effect.path != effect.spelled)
-                    .then(|| disk.home())
-                    .flatten()
-            };
+            let real_home = || is_resolved.then(|| disk.home()).flatten();
             let rest =
                 named_home.filter(|home| home.len() > 1).and_then(|home| path::below(path, home));
             match rest.or_else(|| {
@@ -191,9 +187,15 @@ impl<'t, 'a> Trial<'t, 'a> {
             }
         };
         let both = || {
+            let is_link = effect.kind == EffectKind::Search
+                && !effect.site.remote
+                && disk.is_link_now(effect.path);
+            let real =
+                is_link.then(|| disk.real(effect.path, true).ok()).flatten().unwrap_or(effect.path);
+            let is_resolved = effect.kind.changes_files() || real != effect.spelled;
             [
-                Some(with_tilde(effect.path)),
-                (effect.spelled != effect.path).then(|| with_tilde(effect.spelled)),
+                Some(with_tilde(real, is_resolved)),
+                (effect.spelled != real).then(|| with_tilde(effect.spelled, is_resolved)),
             ]
         };
         (*self.spellings.get_or_init(both)).into_iter().flatten()

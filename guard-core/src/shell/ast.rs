@@ -137,6 +137,8 @@ pub enum RedirectKind<'a> {
 pub struct Word<'a> {
     pub parts: &'a [Part<'a>],
     pub span: Span,
+    /// It is one bare part without a tilde, a brace or a glob. The parser has seen each byte anyway.
+    pub is_literal: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -13,9 +13,11 @@ pub const EXTGLOB: u8 = 16;
 /// Is the first byte of some keyword.
 pub const KEYWORD: u8 = 32;
 pub const DIGIT: u8 = 64;
+/// May start a tilde, a brace or a glob in bare text.
+pub const LIVE: u8 = 128;
 
 static CLASSES: [u8; 256] = {
-    let members: [(u8, &[u8]); 7] = [
+    let members: [(u8, &[u8]); 8] = [
         (META, b" \t\n|&;()<>"),
         (ACTIVE, b"\\'\"$`"),
         (NAME, b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"),
@@ -23,6 +25,7 @@ static CLASSES: [u8; 256] = {
         (EXTGLOB, b"?*+@!"),
         (KEYWORD, b"!{}[]cdefistuw"),
         (DIGIT, b"0123456789"),
+        (LIVE, b"~{*?[("),
     ];
     let mut table = [0; 256];
     let mut row = 0;

@@ -75,7 +75,11 @@ impl<'a> Parser<'a> {
                 (text, _) => parts.push(Part::Bare(text)),
             }
             if enclosure.ends.contains(&stop) {
-                return Ok(Word { parts: parts.finish(), span: self.span(start, self.at) });
+                return Ok(Word {
+                    parts: parts.finish(),
+                    span: self.span(start, self.at),
+                    is_literal: false,
+                });
             }
             match enclosure.style {
                 Style::Unquoted => self.active_part(&mut parts, quoting)?,

@@ -58,8 +58,11 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let word = self.required_word()?;
         let (delimiter, quoted) = self.delimiter(word, &self.text[start..self.at])?;
-        let body =
-            &*self.arena.alloc(Cell::new(Word { parts: &[], span: self.span(self.at, self.at) }));
+        let body = &*self.arena.alloc(Cell::new(Word {
+            parts: &[],
+            span: self.span(self.at, self.at),
+            is_literal: false,
+        }));
         self.heredocs.pending.push(Pending { delimiter, quoted, strips_tabs, body });
         Ok(body)
     }
@@ -131,7 +134,11 @@ impl<'a> Parser<'a> {
         } else {
             self.inner(text, (start, end), |inner| inner.expansions(&mut parts))?;
         }
-        heredoc.body.set(Word { parts: parts.finish(), span: self.span(start, end) });
+        heredoc.body.set(Word {
+            parts: parts.finish(),
+            span: self.span(start, end),
+            is_literal: false,
+        });
         Ok(())
     }
 

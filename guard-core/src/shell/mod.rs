@@ -82,5 +82,5 @@ pub fn parse_expansions<'a>(
     let mut parser = Parser::new(text, depth, arena)?;
     let mut parts = Sequence::new(arena);
     parser.expansions(&mut parts)?;
-    Ok(ast::Word { parts: parts.finish(), span: parser.span(0, text.len()) })
+    Ok(ast::Word { parts: parts.finish(), span: parser.span(0, text.len()), is_literal: false })
 }

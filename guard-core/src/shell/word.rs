@@ -1,7 +1,7 @@
 //! Reads words: runs of bare text, quotes and expansions, up to a blank or an operator.
 
 use super::ast::{Part, Word};
-use super::class::{self, ACTIVE, EXTGLOB, META};
+use super::class::{self, ACTIVE, EXTGLOB, LIVE, META};
 use super::cursor::{Parser, Result};
 use super::quote::Quoting;
 use super::sequence::Sequence;
@@ -43,14 +43,17 @@ impl<'a> Parser<'a> {
         self.count_item()?;
         let start = self.at;
         let length =
-            self.rest().iter().take_while(|&&byte| !class::is(byte, META | ACTIVE)).count();
-        // Most words are bare text up to a space.
+            self.rest().iter().take_while(|&&byte| !class::is(byte, META | ACTIVE | LIVE)).count();
+        // Most words are literal text up to a space.
         if length > 0
             && syntax == Syntax::Plain
             && matches!(self.byte(start + length), None | Some(b' ' | b'\n'))
         {
             self.at += length;
-            return Ok(self.bare_word(start, &self.text[start..self.at]));
+            return Ok(Word {
+                is_literal: true,
+                ..self.bare_word(start, &self.text[start..self.at])
+            });
         }
         self.finish_word(start, Parts::new(self.arena), syntax)
     }
@@ -61,6 +64,7 @@ impl<'a> Parser<'a> {
         Word {
             parts: std::slice::from_ref(self.arena.alloc(Part::Bare(text))),
             span: self.span(start, self.at),
+            is_literal: false,
         }
     }
 
@@ -88,7 +92,10 @@ impl<'a> Parser<'a> {
         if open > 0 {
             return Err(self.error("a pattern's bracket is never closed"));
         }
-        Ok(Word { parts: parts.finish(), span: self.span(start, self.at) })
+        let parts = parts.finish();
+        let is_literal =
+            matches!(parts, [Part::Bare(text)] if !text.bytes().any(|byte| class::is(byte, LIVE)));
+        Ok(Word { parts, span: self.span(start, self.at), is_literal })
     }
 
     /// Takes the text up to the next quote, expansion or end of the word. `open` counts the unclosed groups.

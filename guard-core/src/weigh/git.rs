@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::rc::Rc;
 
-use foldhash::HashMap;
-
 use super::index::{Index, LISTING};
 use crate::disk::Disk;
 use crate::path;
@@ -89,8 +87,8 @@ pub struct Git<'a> {
     disk: &'a Disk<'a>,
     /// During a rehearsal: the paths to ask about, by repository. Every status is then empty.
     gathered: Option<BTreeMap<&'a str, BTreeSet<&'a str>>>,
-    repositories: HashMap<&'a str, Repository<'a>>,
-    indexes: HashMap<&'a str, Reply<'a, Rc<Index<'a>>>>,
+    repositories: BTreeMap<&'a str, Repository<'a>>,
+    indexes: BTreeMap<&'a str, Reply<'a, Rc<Index<'a>>>>,
     replies: BTreeMap<(&'a str, Vec<String>), Reply<'a, &'a str>>,
 }
 

@@ -115,6 +115,7 @@ impl<'a> Evaluator<'a> {
         placeholder: &str,
         value: &'a str,
     ) -> &'a [Word<'a>] {
+        let arena = self.arena;
         let filled = |word: &Word<'a>| match word.text.contains(placeholder)
             && !placeholder.is_empty()
         {
@@ -123,8 +124,7 @@ impl<'a> Evaluator<'a> {
             }
             false => *word,
         };
-        let words: Vec<_> = template.iter().map(filled).collect();
-        self.keep(words)
+        arena.alloc_slice_fill_iter(template.iter().map(filled))
     }
 
     /// The command is shell text, in which `{}` is one word: any of the arguments.

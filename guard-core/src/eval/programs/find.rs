@@ -1,5 +1,7 @@
 //! `find` and `fd`: what they search, and what they do with what they find.
 
+use bumpalo::collections::Vec as ArenaVec;
+
 use crate::analysis::{Extent, Word};
 use crate::disk::{Filter, Search, Walk};
 use crate::eval::effects::Touch;
@@ -43,7 +45,7 @@ struct Expression<'e, 'a> {
     evaluator: &'e Evaluator<'a>,
     rest: &'a [Word<'a>],
     search: Search<'a>,
-    actions: Vec<Action<'a>>,
+    actions: ArenaVec<'a, Action<'a>>,
     /// Contents come before their folder, so `-prune` does nothing.
     is_depth_first: bool,
 }
@@ -61,30 +63,32 @@ impl<'a> Expression<'_, 'a> {
 
     /// Both sides of a comma are tried, whatever the first answers.
     fn sequence(&mut self, depth: u32) -> Filter<'a> {
-        let mut parts = vec![self.alternatives(depth)];
+        let mut parts = self.evaluator.list_of_few();
+        parts.push(self.alternatives(depth));
         while self.eat(&[","]) {
             let tried = parts
                 .pop()
                 .map(|left| Filter::Any(self.evaluator.keep([left, Filter::Fixed(Some(true))])));
             parts.extend(tried.into_iter().chain([self.alternatives(depth)]));
         }
-        Filter::All(self.evaluator.keep(parts))
+        Filter::All(parts.into_bump_slice())
     }
 
     fn alternatives(&mut self, depth: u32) -> Filter<'a> {
-        let mut alternatives = vec![self.conjunction(depth)];
+        let mut alternatives = self.evaluator.list_of_few();
+        alternatives.push(self.conjunction(depth));
         while self.eat(&["-o", "-or"]) {
             alternatives.push(self.conjunction(depth));
         }
         if let [only] = alternatives[..] {
             only
         } else {
-            Filter::Any(self.evaluator.keep(alternatives))
+            Filter::Any(alternatives.into_bump_slice())
         }
     }
 
     fn conjunction(&mut self, depth: u32) -> Filter<'a> {
-        let mut parts = Vec::new();
+        let mut parts = self.evaluator.list_of_few();
         while self.rest.first().is_some_and(|word| {
             !matches!(word.text, "-o" | "-or" | ",") && (word.text != ")" || depth == 0)
         }) {
@@ -101,7 +105,7 @@ impl<'a> Expression<'_, 'a> {
                 });
             }
         }
-        Filter::All(self.evaluator.keep(parts))
+        Filter::All(parts.into_bump_slice())
     }
 
     fn primary(&mut self, depth: u32) -> Filter<'a> {
@@ -227,7 +231,7 @@ impl<'a> Evaluator<'a> {
             evaluator: self,
             rest,
             search,
-            actions: Vec::new(),
+            actions: self.list_of_few(),
             is_depth_first: false,
         };
         let mut filter = expression.sequence(0);
