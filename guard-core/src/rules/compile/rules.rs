@@ -22,7 +22,7 @@ impl<'a> Lowering<'a> {
             for spec in &unit.file.rule {
                 match firsts.entry(&spec.id) {
                     Entry::Occupied(first) => {
-                        self.duplicate(site(unit, spec), site(*first.get(), spec))
+                        self.duplicate(site(unit, spec), site(first.get(), spec))
                     }
                     Entry::Vacant(free) => written.push((*free.insert(unit), spec, Ok(Vec::new()))),
                 }
