@@ -16,7 +16,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn rules(&mut self, units: &'a [Unit<'a>]) {
         let site = |unit: &Unit<'a>, spec: &'a RuleSpec| Site::new(unit.source, "rule", &spec.id);
         let count = units.iter().map(|unit| unit.file.rule.len()).sum();
-        let mut firsts = HashMap::with_capacity_and_hasher(count, Default::default());
+        let mut firsts: HashMap<_, &Unit<'a>> =
+            HashMap::with_capacity_and_hasher(count, Default::default());
         let mut written = Vec::with_capacity(count);
         for unit in units {
             for spec in &unit.file.rule {
