@@ -44,7 +44,7 @@ const CASES: &[(&str, &str, &str)] = &[
 #[test]
 fn patterns_match_as_in_javascript() {
     for (pattern, matched, unmatched) in CASES {
-        assert_eq!(JsRegex::check(pattern), Ok(()), "{pattern}");
+        assert_eq!(JsRegex::built(pattern).err(), None, "{pattern}");
         let regex = JsRegex::new(pattern).unwrap();
         assert_eq!(
             (regex.is_match(matched), regex.is_match(unmatched)),
@@ -103,7 +103,7 @@ fn node_agrees_on_generated_patterns() {
         serde_json::from_slice(&node.wait_with_output().unwrap().stdout).unwrap();
     let differences = cases.iter().zip(answers).filter_map(|((source, flags, texts), expected)| {
         let written = format!("/{source}/{flags}");
-        let regex = JsRegex::check(&written).and_then(|()| JsRegex::new(&written));
+        let regex = JsRegex::built(&written);
         let ours = regex.map(|regex| texts.each_ref().map(|text| regex.is_match(text) == Ok(true)));
         let differs = |at: &usize| {
             ours.as_ref().ok().map(|ours| ours[*at]) != expected.map(|theirs| theirs[*at])

@@ -120,7 +120,7 @@ fn check(guard: &Guard, edit: Edit<'_>) -> io::Result<()> {
         if pattern.is_empty() {
             return Err(refusal("the pattern is empty".into()));
         }
-        JsRegex::check(pattern)
+        JsRegex::built(pattern)
             .map_err(|cause| refusal(format!("bad regex `{pattern}`: {cause}")))?;
     }
     let find = |id: &str| guard.policy.rules().find(|found| found.id() == id);

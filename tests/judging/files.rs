@@ -8,6 +8,16 @@ fn deleting_is_judged_by_what_is_there() {
         allow rm -rf docs tests README.md src/util.js
         allow rm src
         allow rmdir src
+        allow rmdir * notes.txt
+        ask   rmdir notes.txt; mv notes.txt x; rm x
+        allow find . -regex '.*\.\(o\|pyc\)' -not -path './node_modules/*' -delete
+        allow find . -regextype posix-extended -iregex '.*/[a-z]+\.(ORIG|rej)$' -delete
+        allow find -E src -regex 'main.js' -delete
+        ask   find . -regex '.*\.\(o\|txt\)' -delete
+        ask   find . -iregex '.*/NOTES\.txt' -delete
+        ask   find src -type f ! -regex '.*\.(js|ts)' -delete
+        ask   find . -regex '.*/[[:alpha:]]*\.orig' -delete
+        ask   find . -regextype sed -regex '.*\.orig' -delete
         ask   rm -rf ./src/../src
         ask   rm -rf build/../src
         ask   rm -rf build/..

@@ -21,7 +21,7 @@ pub use self::members::{Member, Walk};
 use self::places::Landmarks;
 pub use self::search::{Filter, Search};
 use crate::choice::Choices;
-use crate::rules::Ruleset;
+use crate::rules::{JsRegex, Ruleset};
 use crate::world::{FileInfo, FileKind, World};
 use crate::{hole, path, text};
 
@@ -50,6 +50,9 @@ pub struct Disk<'a> {
     ledger: RefCell<Ledger<'a>>,
     infos: RefCell<HashMap<&'a str, Answer<Option<FileInfo>>>>,
     store_files: RefCell<BTreeMap<&'a str, Option<&'a str>>>,
+    /// The regexes of searches, each built once; `None` if it cannot be.
+    regexes: RefCell<BTreeMap<&'a str, Option<JsRegex>>>,
+    /// The last folder that was found to be its own real path.
     link_free: Cell<&'a str>,
     entries_left: Cell<usize>,
 }
@@ -67,6 +70,7 @@ impl<'a> Disk<'a> {
             ledger: RefCell::default(),
             infos: RefCell::default(),
             store_files: RefCell::default(),
+            regexes: RefCell::default(),
             link_free: Cell::new("/"),
             entries_left: Cell::new(MAX_ENTRIES),
         }
@@ -137,7 +141,7 @@ impl<'a> Disk<'a> {
         Ok(if self.is_link_now(resolved) { resolved } else { self.respelled(resolved) })
     }
 
-    /// Whether `absolute` is its own real path, as most are. The last folder that was is remembered.
+    /// Whether `absolute` is its own real path, as most are.
     fn is_link_free(&self, absolute: &'a str, follow: bool) -> bool {
         let is_plain = |path| !self.is_link_now(path);
         let Some(folder) = path::parent(absolute) else { return false };

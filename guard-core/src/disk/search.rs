@@ -5,9 +5,13 @@
 
 use super::{Answer, Disk, Member, Unreadable, Walk};
 use crate::analysis::Extent;
+use crate::rules::JsRegex;
 use crate::rules::keywords::Place;
 use crate::world::FileKind;
 use crate::{glob, hole, path};
+
+/// Building one takes as long as a hundred checks, so any further regex may match anything.
+const MAX_REGEXES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
@@ -35,6 +39,8 @@ pub enum Filter<'a> {
         whole: bool,
         any_case: bool,
     },
+    /// A JavaScript regex for the path.
+    Regex(&'a str),
     /// The letters of `-type`.
     Kind(&'a str),
     Empty,
@@ -91,6 +97,7 @@ impl<'a> Filter<'a> {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().map(Self::size).sum(),
             Self::Not(inner) => inner.size(),
+            Self::Regex(written) => 16 + written.len(),
             _ => 1,
         }
     }
@@ -107,9 +114,9 @@ struct Visit<'v, 'a> {
     pruned: bool,
 }
 
-impl Visit<'_, '_> {
+impl<'a> Visit<'_, 'a> {
     /// `None` is "either". `is_sure` says that the tests so far are known to lead here.
-    fn test(&mut self, filter: &Filter<'_>, is_sure: bool) -> Option<bool> {
+    fn test(&mut self, filter: &Filter<'a>, is_sure: bool) -> Option<bool> {
         match *filter {
             Filter::All(parts) | Filter::Any(parts) => {
                 let decisive = matches!(filter, Filter::Any(_));
@@ -130,6 +137,13 @@ impl Visit<'_, '_> {
                 } else {
                     glob::matches(pattern, text)
                 })
+            }
+            Filter::Regex(written) => {
+                let mut regexes = self.disk.regexes.borrow_mut();
+                if regexes.len() < MAX_REGEXES {
+                    regexes.entry(written).or_insert_with(|| JsRegex::built(written).ok());
+                }
+                regexes.get(written)?.as_ref()?.is_match(self.typed).ok()
             }
             Filter::Kind(letters) => match self.kind {
                 FileKind::File => Some(letters.contains('f')),
@@ -170,7 +184,10 @@ impl<'a> Disk<'a> {
             .try_for_each(|root| self.gather(Member::named(root), walk, depth, &mut roots))?;
         let name = search.filter.find(&|filter| matches!(filter, Filter::Name { .. }));
         let is_vague = name.is_none()
-            && search.filter.find(&|filter| matches!(filter, Filter::Fixed(None))).is_some();
+            && search
+                .filter
+                .find(&|filter| matches!(filter, Filter::Fixed(None) | Filter::Regex(_)))
+                .is_some();
         let is_narrowed = search.filter.find(&|filter| {
             !matches!(
                 filter,

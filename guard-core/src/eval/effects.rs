@@ -8,6 +8,7 @@ use crate::options::Reading;
 use crate::rules::keywords::{EffectKind, Output};
 use crate::rules::model::{EffectRule, Recursive};
 
+use crate::world::FileKind;
 use crate::{glob, hole, path};
 
 /// What is done to a word that names paths.
@@ -18,6 +19,8 @@ pub(super) struct Touch<'a> {
     pub redirect: bool,
     /// It acts on a symlink itself, where this kind of effect would follow one.
     pub keeps_link: bool,
+    /// It fails on anything but a folder.
+    pub needs_folder: bool,
     /// What lands there is moved from elsewhere, so it is not the session's own.
     pub is_moved: bool,
     /// What is written, if the command says.
@@ -32,6 +35,7 @@ impl Touch<'_> {
             recursive: false,
             redirect: false,
             keeps_link: false,
+            needs_folder: false,
             is_moved: false,
             content: None,
             git: None,
@@ -85,7 +89,8 @@ impl<'a> Evaluator<'a> {
                 Recursive::With(option) => reading.has(&self.rules[option]),
             };
             let content = output.and_then(taint);
-            let touch = Touch { recursive, content, ..Touch::new(rule.kind) };
+            let touch =
+                Touch { recursive, content, needs_folder: rule.folders, ..Touch::new(rule.kind) };
             for &word in reading.select(self.rules, rule.selection.selector, self.arena).0 {
                 let word = match word.text.split_once(&self.rules[rule.strip]) {
                     _ if rule.globs && word.glob.is_none() => Word {
@@ -197,6 +202,13 @@ impl<'a> Evaluator<'a> {
         if self.is_device(member.text) && !is_unlinked
             || !self.spend_bytes(member.text.len().min(4096) / 8)
         {
+            return;
+        }
+        let is_file = || {
+            let kind = self.disk.real(member.text, false).and_then(|real| self.disk.kind(real));
+            matches!(kind, Ok(Some(FileKind::File)))
+        };
+        if touch.needs_folder && !self.site.remote && member.extent == Extent::Itself && is_file() {
             return;
         }
         let spelled = path::normalize(member.text, self.arena);

@@ -27,9 +27,10 @@ impl JsRegex {
     }
 
     /// Reads and builds the regex, to find every mistake in it.
-    pub fn check(written: &str) -> Result<(), String> {
-        let regex = Self::new(written)?.regex;
-        regex.and_then(|regex| regex.build().as_ref().err().cloned()).map_or(Ok(()), Err)
+    pub fn built(written: &str) -> Result<Self, String> {
+        let read = Self::new(written)?;
+        let mistake = read.regex.as_ref().and_then(|regex| regex.build().as_ref().err().cloned());
+        mistake.map_or(Ok(read), Err)
     }
 
     pub fn is_match(&self, text: &str) -> Result<bool, Undecided> {

@@ -182,6 +182,7 @@ lowered! {
         pub strip: Text,
         pub hosts: bool,
         pub globs: bool,
+ pub folders: bool,
     }
 
     pub enum Recursive {

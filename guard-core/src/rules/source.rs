@@ -266,6 +266,8 @@ written! {
         pub strip: String,
         pub hosts: bool,
         pub globs: bool,
+ /// It fails on anything but a folder.
+ pub folders: bool,
         pub when: Many<String>,
         pub unless: Many<String>,
     }

@@ -2,6 +2,7 @@
 
 use bumpalo::collections::Vec as ArenaVec;
 
+use super::find_regex::{Dialect, respell};
 use crate::analysis::{Extent, Word};
 use crate::disk::{Filter, Search, Walk};
 use crate::eval::effects::Touch;
@@ -48,6 +49,7 @@ struct Expression<'e, 'a> {
     actions: ArenaVec<'a, Action<'a>>,
     /// Contents come before their folder, so `-prune` does nothing.
     is_depth_first: bool,
+    dialect: Dialect,
 }
 
 impl<'a> Expression<'_, 'a> {
@@ -172,6 +174,15 @@ impl<'a> Expression<'_, 'a> {
                     any_case,
                 };
             }
+            "-regex" | "-iregex" => {
+                let pattern = Some(self.argument().text).filter(|pattern| hole::is_known(pattern));
+                let regex = pattern
+                    .and_then(|pattern| respell(pattern, self.dialect, primary == "-iregex"));
+                return regex.map_or(Filter::Fixed(None), |regex| {
+                    Filter::Regex(self.evaluator.arena.alloc_str(&regex))
+                });
+            }
+            "-regextype" => self.dialect = Dialect::named(self.argument().text),
             "-type" => {
                 return Some(self.argument().text)
                     .filter(|letters| hole::is_known(letters))
@@ -233,6 +244,11 @@ impl<'a> Evaluator<'a> {
             search,
             actions: self.list_of_few(),
             is_depth_first: false,
+            dialect: if options.iter().any(|option| option.text == "-E") {
+                Dialect::Extended
+            } else {
+                Dialect::Default
+            },
         };
         let mut filter = expression.sequence(0);
         let Expression { search, mut actions, is_depth_first, .. } = expression;

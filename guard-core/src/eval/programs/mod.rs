@@ -4,6 +4,7 @@
 
 mod feeders;
 mod find;
+mod find_regex;
 mod git;
 mod package;
 mod placing;

@@ -202,6 +202,7 @@ impl<'a> Lowering<'a> {
             strip: self.ruleset.add_text(&spec.strip),
             hosts: spec.hosts,
             globs: spec.globs,
+            folders: spec.folders,
         })
     }
 
