@@ -65,6 +65,26 @@ test("the archive has a checksum, the licence, completions and a working binary"
   await machine.assertGuardsHook(join(folder, "cmdguard"));
 });
 
+test("the archive and the platform package carry the licences of what is in the binary", async (t) => {
+  const machine = new Machine(t, { cargo: false });
+  await machine.exec("tar", ["-xzf", join(dist, `${platformPackage}-${manifest.version}.tgz`)]);
+  const words = ["tree", "--locked", "--package=cmdguard", "--edges=normal", "--prefix=none"];
+  const { stdout } = await run("cargo", words, { cwd: ROOT });
+  const crates = [...stdout.matchAll(/^(\S+) v(\S+)$/gm)];
+  assert.ok(crates.some(([, name]) => name === "serde"));
+  for (const folder of [await unpack(machine), join(machine.root, "package")]) {
+    const read = (file) => fs.readFileSync(join(folder, "third-party", file), "utf8");
+    const notices = read("crates.txt");
+    for (const [, name, version] of crates)
+      assert.ok(notices.includes(`\n${name} ${version} (`), name);
+    assert.match(notices, /Permission is hereby granted/);
+    assert.match(read("rust-standard-library.html"), /Rust Standard Library/);
+    if (process.platform !== "linux") continue;
+    assert.match(read("glibc.txt"), /statically linked with the GNU C Library/);
+    assert.match(read("glibc-LGPL-2.1.txt"), /GNU LESSER GENERAL PUBLIC LICENSE/);
+  }
+});
+
 test("the Linux binary is static and has a fixed address", {
   skip: process.platform !== "linux",
 }, async (t) => {

@@ -6,6 +6,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
+import { writeNotices } from "./notices.ts";
 import { TARGETS, type Target } from "./targets.ts";
 
 const ROOT = join(import.meta.dirname, "..", "..");
@@ -26,11 +27,17 @@ export function buildTarget(target: Target, out: string): void {
     throw new Error(`package.json has version ${version}, but the binary says "${reported}".`);
   }
 
+  const addBinary = (folder: string) => {
+    copy(["LICENSE"], folder);
+    fs.copyFileSync(binary, join(folder, basename(binary)));
+    writeNotices(ROOT, target, join(folder, "third-party"));
+  };
+
   const release = `${name}-${version}-${target.triple}`;
   staged(out, (stage) => {
     const folder = join(stage, release);
-    copy(["LICENSE", "README.md", "CHANGELOG.md"], folder);
-    fs.copyFileSync(binary, join(folder, basename(binary)));
+    addBinary(folder);
+    copy(["README.md", "CHANGELOG.md", "docs", "rules.schema.json"], folder);
     fs.mkdirSync(join(folder, "completions"));
     for (const [shell, file] of Object.entries(COMPLETIONS)) {
       fs.writeFileSync(join(folder, "completions", file), run("completions", shell));
@@ -46,8 +53,7 @@ export function buildTarget(target: Target, out: string): void {
   });
 
   staged(out, (stage) => {
-    copy(["LICENSE"], stage);
-    fs.copyFileSync(binary, join(stage, basename(binary)));
+    addBinary(stage);
     return pack(stage, {
       name: packageName(target),
       version,
