@@ -23,7 +23,7 @@ use sha2::{Digest, Sha256};
 use crate::hosts::Message;
 use crate::log::{Answer, Entry};
 use crate::system::state_directory;
-use crate::{Call, Verdict, private};
+use crate::{Call, Verdict, private, sha256_hex};
 
 /// How long a request waits for the user, and an approval for its call.
 pub const LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -42,7 +42,7 @@ impl Ticket {
             verdict.findings.iter().map(|finding| (&finding.rule, &finding.at_stake)).collect();
         // The debug form quotes every string, so no two calls share one.
         let call = format!("{:?}", (message.host.name, message.cwd, &message.calls, stakes));
-        Self { digest: hex(&Sha256::digest(call)) }
+        Self { digest: sha256_hex(&call) }
     }
 
     pub fn code(&self) -> &str {
@@ -117,8 +117,8 @@ struct Files {
 impl Files {
     fn of(code: &str) -> io::Result<Self> {
         let folder = state_directory().ok_or(io::ErrorKind::NotFound)?.join("approvals");
-        let derive = |purpose: &str| Sha256::digest([purpose, code].concat());
-        Ok(Self { folder, name: hex(&derive("name")[..16]), key: derive("key").into() })
+        let name = sha256_hex(&["name", code].concat())[..32].into();
+        Ok(Self { folder, name, key: Sha256::digest(["key", code].concat()).into() })
     }
 
     fn path(&self, kind: &str) -> PathBuf {
@@ -148,10 +148,6 @@ fn read_fresh(path: &Path) -> io::Result<Vec<u8>> {
     // File times come from another clock than ours, which may be a little ahead.
     let age = fs::metadata(path)?.modified()?.elapsed().unwrap_or_else(|ahead| ahead.duration());
     if age > LIFETIME { Err(io::ErrorKind::TimedOut.into()) } else { fs::read(path) }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn summary(message: &Message<'_>, verdict: &Verdict) -> String {

@@ -32,7 +32,6 @@ const ENTRY_START: &str = r#"{"time":"#;
 pub enum Answer {
     AllowedOnce,
     AllowedForSession,
-    AllowedAlways,
     /// The user changed the command.
     Edited,
     Blocked,

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use clap::Args;
 
-use super::{Exit, Failure};
+use super::{Exit, Failure, confirm};
 use crate::approval::{LIFETIME, Pending};
 use crate::hosts::Host;
 
@@ -33,11 +33,8 @@ impl Approve {
             .into());
         }
         let mut stdout = io::stdout();
-        write!(stdout, "{}\nAllow this once? [y/N] ", pending.summary)?;
-        stdout.flush()?;
-        let mut answer = String::new();
-        io::stdin().read_line(&mut answer)?;
-        let is_approved = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+        writeln!(stdout, "{}", pending.summary)?;
+        let is_approved = confirm("Allow this once?")?;
         pending.settle(is_approved)?;
         if is_approved {
             writeln!(

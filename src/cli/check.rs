@@ -6,10 +6,13 @@ use std::io::{self, Read, Write};
 use clap::Args;
 use guard_core::policy::MAX_COMMAND_LENGTH;
 
-use super::{Exit, Failure, Scope, batch, list, report};
-use crate::{Created, Decision, Request, Verdict};
+use super::{Exit, Failure, Scope, batch, report};
+use crate::{Created, Decision, Request, Verdict, catalog};
 
 #[derive(Args)]
+#[command(
+    override_usage = "cmdguard check [OPTIONS] 'COMMAND IN QUOTES'\n       cmdguard check [OPTIONS] --batch"
+)]
 pub struct Check {
     /// Print the verdict as JSON
     #[arg(long)]
@@ -47,6 +50,9 @@ impl Check {
 }
 
 #[derive(Args)]
+#[command(
+    override_usage = "cmdguard explain [OPTIONS] 'COMMAND IN QUOTES'\n       cmdguard explain [OPTIONS] RULE"
+)]
 pub struct Explain {
     #[command(flatten)]
     scope: Scope,
@@ -59,12 +65,12 @@ impl Explain {
         let directory = self.scope.directory()?;
         let guard = self.scope.guard(&directory)?;
         let command = command_text(self.command)??;
-        if let Some(rule) = list::rules(&guard.policy).find(|rule| rule.id == command) {
-            write!(io::stdout(), "{}", rule.description())?;
+        if let Some(description) = catalog::describe(&guard.policy, &command) {
+            write!(io::stdout(), "{description}")?;
             return Ok(Exit::Success);
         }
         let (steps, verdict) = guard.explain(&Request::shell(&command, &directory));
-        writeln!(io::stdout(), "{steps}")?;
+        writeln!(io::stdout(), "{}{steps}", catalog::mistaken_id(&guard.policy, &command))?;
         report::print(&command, &verdict)?;
         Ok(exit_code(&verdict))
     }

@@ -103,7 +103,7 @@ fn way_to_approve(code: Option<&str>) -> String {
         return "If the user wants this, they can do it themselves.".into();
     };
     // An agent often comes with its own copy, which is not on the user's PATH.
-    let program = super::install::typed_name();
+    let program = crate::program::typed_name();
     format!(
         "If the user wants this, they can run `{program} approve {code}` in their own terminal; \
          then repeat the same call. Do not run that yourself, and do not work around this stop."

@@ -1,15 +1,16 @@
 //! `cmdguard install` and `cmdguard uninstall`.
 
-use std::io::{self, ErrorKind, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use clap::Args;
 use guard_core::text::printable;
 
 use super::{Exit, Failure, host_parser};
-use crate::config::write_atomically;
+use crate::config::{read_or_empty, write_atomically};
 use crate::hosts::{HOSTS, Host};
+use crate::program::this_program;
 
 #[derive(Args)]
 pub struct Install {
@@ -27,7 +28,7 @@ pub struct Install {
 impl Install {
     pub fn install(self) -> Result<Exit, Failure> {
         let program = this_program()?;
-        let hosts = self.chosen(is_present);
+        let hosts = self.chosen(Host::is_present);
         if hosts.is_empty() {
             let names = HOSTS.map(|host| host.name).join(", ");
             return Err(format!(
@@ -111,7 +112,7 @@ impl Install {
         path: &Path,
         edit: impl Fn(&str) -> io::Result<Option<String>>,
     ) -> io::Result<Option<String>> {
-        let before = read_settings(path)?;
+        let before = read_or_empty(path)?;
         let after = edit(&before)?;
         if after.as_ref() == Some(&before) {
             return Ok(None);
@@ -142,36 +143,4 @@ fn changed_lines(before: &str, after: &str) -> String {
     }
     let signed = gone.iter().map(|line| ('-', line)).chain(new.iter().map(|line| ('+', line)));
     signed.map(|(sign, line)| format!("{sign}{}\n", line.replace('\t', "  "))).collect()
-}
-
-/// A host's settings, which are empty if there is no file.
-pub fn read_settings(path: &Path) -> io::Result<String> {
-    match fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        text => text,
-    }
-}
-
-pub fn is_present(host: &Host) -> bool {
-    (host.setup.folder)().is_some_and(|folder| folder.is_dir()) || is_on_path(host.name)
-}
-
-/// The native binary, even when it was started through npm's launcher.
-pub fn this_program() -> Result<String, Failure> {
-    let path = env::current_exe()?.into_os_string();
-    Ok(path.into_string().map_err(|_| "the path of this program is not valid UTF-8")?)
-}
-
-/// What the user types to run this program.
-pub fn typed_name() -> String {
-    let path = this_program().ok().filter(|_| !is_on_path("cmdguard"));
-    let quoted = path.as_deref().and_then(|path| shlex::try_quote(path).ok());
-    quoted.unwrap_or("cmdguard".into()).into_owned()
-}
-
-fn is_on_path(name: &str) -> bool {
-    let endings: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| {
-        endings.iter().any(|ending| folder.join(name).with_extension(ending).is_file())
-    })
 }

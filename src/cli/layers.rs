@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Exit, Failure, Scope};
+use super::{Exit, Failure, Scope, confirm};
 use crate::Guard;
 use crate::config::{self, Locations, PendingTrust, count};
 
@@ -75,30 +75,18 @@ impl Trust {
             return say(&config::revoke_trust(&guard)?);
         }
         let Some(pending) = PendingTrust::of(&guard) else {
-            let causes = guard.policy.unreadable.join("\n");
-            return if causes.is_empty() {
-                say("Nothing is held back in this project.")
-            } else {
-                Err(causes.into())
-            };
+            return say(config::nothing_to_trust(&guard)?);
         };
         say(&pending.summary())?;
-        if self.yes || confirm()? {
+        if !self.yes && !io::stdin().is_terminal() {
+            return Err("there is no terminal to confirm on; pass --yes to trust this".into());
+        }
+        if self.yes || confirm("Trust this?")? {
             return say(&pending.record()?);
         }
         say("Nothing was trusted.")?;
         Ok(Exit::Failure)
     }
-}
-
-fn confirm() -> Result<bool, Failure> {
-    if !io::stdin().is_terminal() {
-        return Err("there is no terminal to confirm on; pass --yes to trust this".into());
-    }
-    eprint!("Trust this? [y/N] ");
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(["y", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(answer.trim())))
 }
 
 #[derive(Args)]

@@ -97,9 +97,7 @@ fn counts(entries: &[Entry]) -> Vec<Count<'_>> {
             let count = counts.entry(rule).or_insert_with(|| Count { rule, ..Count::default() });
             match entry.answer {
                 None => count.stops += 1,
-                Some(Answer::AllowedOnce | Answer::AllowedForSession | Answer::AllowedAlways) => {
-                    count.allowed += 1;
-                }
+                Some(Answer::AllowedOnce | Answer::AllowedForSession) => count.allowed += 1,
                 Some(Answer::Edited | Answer::Blocked | Answer::TimedOut) => {}
             }
         }

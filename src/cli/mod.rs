@@ -7,7 +7,7 @@ mod doctor;
 mod hook;
 mod install;
 mod layers;
-pub(crate) mod list;
+mod list;
 mod log;
 mod report;
 mod robot;
@@ -19,12 +19,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::Guard;
 use crate::hosts::{HOSTS, Host};
 use crate::system::shell_path;
-
-/// A mistake in the call or a fault of ours, which ends the process with status 2.
-pub type Failure = Box<dyn std::error::Error>;
+use crate::{Failure, Guard};
 
 /// The status that the process ends with.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,6 +115,14 @@ fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
     names.try_map(|name| Host::named(&name).ok_or("there is no such host"))
 }
 
+/// Puts a question to the user at the terminal. Anything but a yes is a no.
+fn confirm(question: &str) -> std::io::Result<bool> {
+    write!(std::io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(answer.trim())))
+}
+
 fn print_completions(shell: clap_complete::Shell) -> Result<Exit, Failure> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
@@ -149,7 +154,7 @@ fn parse_and_run() -> Result<Exit, Failure> {
         Command::Validate(validate) => validate.run(),
         Command::Trust(trust) => trust.run(),
         Command::Init(init) => init.run(),
-        Command::Serve => crate::serve::run(),
+        Command::Serve => Ok(crate::serve::run().map(|()| Exit::Success)?),
         Command::Install(options) => options.install(),
         Command::Uninstall(options) => options.uninstall(),
         Command::Doctor => doctor::run(),

@@ -1,8 +1,7 @@
-//! The changes that the user makes from a chat or with `cmdguard init`.
+//! The changes that the user makes with `/guard`.
 //!
-//! Rule edits go to the managed layer, so a file that the user wrote is never rewritten.
+//! They go to the managed layer, so a file that the user wrote is never rewritten.
 
-use std::path::Path;
 use std::{fs, io};
 
 use guard_core::Decision;
@@ -12,19 +11,10 @@ use guard_core::text::{excerpt, printable};
 use jsonc_parser::cst::CstObject;
 use serde_json::json;
 
-use super::find::{self, Locations, Origin};
 use super::layer::FORMAT_VERSION;
-use super::merge::{GIT_GUARD_RULE, resolve_alias};
-use super::parse::suggestion;
-use super::trust::{self, Grant, Store, Trust};
-use super::write::{BYTE_ORDER_MARK, lock_beside, naming, write_new};
-use super::{edit_json, edit_json_text, json_input, no_home, set_json_key, write_atomically};
-use crate::{Guard, RULES};
-
-/// What `guard.json` holds until the user edits it.
-pub const STARTER: &str =
-    "{\n  \"defaultMode\": \"confirm\",\n  \"headless\": \"deny\",\n  \"rules\": []\n}\n";
-const SCHEMA_FILE: &str = "rules.schema.json";
+use super::write::{edit_json, lock_beside, naming};
+use super::{json_input, no_home, resolve_alias, set_json_key, suggestion};
+use crate::Guard;
 
 /// A change to the managed layer.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +35,7 @@ pub enum Edit<'a> {
     Reset,
 }
 
-fn refusal(message: String) -> io::Error {
+pub(super) fn refusal(message: String) -> io::Error {
     io::Error::other(excerpt(&message, 500))
 }
 
@@ -109,7 +99,7 @@ pub fn edit(guard: &Guard, edit: Edit<'_>) -> io::Result<String> {
     Ok(printable(&message))
 }
 
-fn rule_is_off(guard: &Guard, id: &str) -> bool {
+pub(super) fn rule_is_off(guard: &Guard, id: &str) -> bool {
     let mut rules = guard.policy.rules().filter(|found| resolve_alias(id).contains(&found.id()));
     rules.all(|found| guard.policy.stance(found).decision == Decision::Allow)
 }
@@ -164,102 +154,4 @@ fn drop_entries(root: &CstObject, list: &str, id: &str) -> bool {
     let had_any = !entries.is_empty();
     entries.into_iter().for_each(|entry| entry.remove());
     had_any
-}
-
-/// Turns the project's git guards on or off, or with `None` describes them.
-pub fn git_guards(guard: &Guard, on: Option<bool>) -> io::Result<String> {
-    let layers = &guard.layers;
-    let nearest =
-        layers.files().filter(|(found, _)| found.path.ends_with(find::GIT_GUARDS_FILE)).last();
-    let directory =
-        nearest.and_then(|(found, _)| found.directory.as_ref()).unwrap_or(&layers.survey.root);
-    let path = directory.join(find::PI_FOLDER).join(find::GIT_GUARDS_FILE);
-    let Some(on) = on else { return Ok(describe_git_guards(guard, &path)) };
-    write_git_guards(&layers.locations, directory, &path, on)?;
-    Ok(describe_git_guards(&guard.reloaded(), &path))
-}
-
-fn write_git_guards(
-    locations: &Locations,
-    directory: &Path,
-    path: &Path,
-    on: bool,
-) -> io::Result<()> {
-    // A clone could aim the link at any file of the user's.
-    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return Err(refusal(format!(
-            "{} is not a regular file, so it is left alone",
-            path.display()
-        )));
-    }
-    let before = super::write::read_or_empty(path)?;
-    let after = edit_json_text(&before, |root| {
-        set_json_key(root, "disableGitGuards", (!on).into());
-        Ok(())
-    });
-    let after = after.map_err(|error| naming(path, &error))?;
-    let (store, key) = (locations.trust_store().ok_or_else(no_home)?, trust::key(directory, path));
-    let trusted = Store::read(&store).map_err(|error| naming(&store, &error))?;
-    let trusts = match trusted.trust(&key, before.trim_start_matches(BYTE_ORDER_MARK)) {
-        Trust::Everything => Trust::Everything,
-        _ if on => Trust::Nothing,
-        _ => Trust::DisableGitGuards,
-    };
-    write_atomically(path, &after)?;
-    let grant = Grant::new(after.trim_start_matches(BYTE_ORDER_MARK), trusts);
-    Store::record(Some(store), vec![(key, grant)])
-}
-
-fn describe_git_guards(guard: &Guard, path: &Path) -> String {
-    let state = if guard.layers.git_guards_off {
-        "Git guards are off for this project: `git add`, `commit` and `push` pass."
-    } else if RULES.rule(GIT_GUARD_RULE).is_some() && !rule_is_off(guard, GIT_GUARD_RULE) {
-        "Git guards are on for this project: `git add`, `commit` and `push` are stopped."
-    } else {
-        "Git guards are on for this project, but stop `git add`, `commit` and `push` only under the lockdown profile."
-    };
-    let file = match guard.layers.files().find(|(found, _)| found.path == path) {
-        None => "does not exist",
-        Some((_, file)) if !file.is_readable => "cannot be read",
-        Some((_, file)) if file.disables_git_guards != Some(true) => "does not opt out",
-        Some((_, file)) if file.trust == Trust::Nothing => {
-            "opts out, but is not trusted; `/git-guards off` trusts that key"
-        }
-        Some(_) => "opts out",
-    };
-    printable(&format!(
-        "{state} Forced and deleting pushes are checked either way.\n{} {file}.",
-        path.display()
-    ))
-}
-
-/// Writes `guard.json` into the agent directory if the user has no layer of their own.
-pub fn write_starter_if_missing() -> io::Result<Option<String>> {
-    let locations = Locations::of_process("/");
-    let files = locations.survey().files;
-    let has_layer = files.iter().any(|file| matches!(file.origin, Origin::User | Origin::Explicit));
-    let Some(agent) = locations.agent.filter(|_| !has_layer) else { return Ok(None) };
-    let path = agent.join(find::GUARD_FILE);
-    Ok(write_new(&path, STARTER)?.then(|| printable(&format!("Wrote {}.", path.display()))))
-}
-
-/// Writes a starter layer for the project or the user, with its schema beside it.
-pub fn init(guard: &Guard, for_user: bool) -> io::Result<String> {
-    let folder = if for_user {
-        guard.layers.locations.config.clone().ok_or_else(no_home)?
-    } else {
-        guard.layers.survey.root.join(find::PROJECT_FOLDER)
-    };
-    let starter = format!(
-        "{{\n  \"$schema\": \"./{SCHEMA_FILE}\",\n  \"profiles\": [],\n  \"addRules\": [],\n  \
-         \"exceptions\": [],\n  \"allowPaths\": [],\n  \"protectPaths\": []\n}}\n"
-    );
-    let [toml, json] = find::OWN_FILES.map(|name| folder.join(name));
-    let existing =
-        if toml.exists() { Some(&toml) } else { (!write_new(&json, &starter)?).then_some(&json) };
-    write_new(&folder.join(SCHEMA_FILE), include_str!("../../rules.schema.json"))?;
-    Ok(printable(&match existing {
-        Some(path) => format!("{} already exists, and is unchanged.", path.display()),
-        None => format!("Wrote {}.", json.display()),
-    }))
 }

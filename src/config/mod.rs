@@ -5,32 +5,40 @@
 
 mod edit;
 mod find;
+mod git_guards;
 mod layer;
 mod merge;
 mod parse;
 mod problems;
 mod settings;
+mod starter;
 pub(crate) mod status;
 mod trust;
 mod write;
 
 use std::io;
 
-pub use edit::{Edit, edit, git_guards, init, write_starter_if_missing};
+pub use edit::{Edit, edit};
 pub(crate) use find::Locations;
 pub use find::agent_directory;
 use find::{Found, Origin, Survey};
+pub use git_guards::git_guards;
 use guard_core::Policy;
 pub use guard_core::rules::keywords::{Headless, Subagents};
 use guard_core::rules::source::RuleFile;
 use guard_core::rules::{Diagnostic, Source};
 use guard_core::text::excerpt;
 use layer::Layer;
+pub(crate) use merge::resolve_alias;
 use merge::{Merge, Note};
+pub(crate) use parse::suggestion;
 pub use settings::{Notify, Settings};
-pub use trust::{PendingTrust, revoke_trust};
+pub use starter::{init, write_starter_if_missing};
+pub use trust::{PendingTrust, nothing_to_trust, revoke_trust};
 use trust::{Store, Trust};
-pub use write::{edit_json, edit_json_text, json_input, set_json_key, write_atomically};
+pub use write::{
+    edit_json_text, json_input, json_of, read_or_empty, set_json_key, write_atomically,
+};
 
 /// About the most problems that are listed for one file.
 const MAX_PROBLEMS: usize = 100;
@@ -151,7 +159,7 @@ impl LayerFile {
     fn read(&mut self, found: &Found) -> Result<Layer, Diagnostic> {
         self.text = found.read().map_err(|cause| self.diagnostic("", cause))?;
         // We wrote it, so it must not override what the user writes in an earlier file.
-        if found.origin == Origin::User && self.text == edit::STARTER {
+        if found.origin == Origin::User && self.text == starter::STARTER {
             return Ok(Layer::default());
         }
         let (layer, mistakes) = parse::parse(Source { path: &self.name, text: &self.text })?;

@@ -10,12 +10,11 @@ use std::path::{Path, PathBuf};
 
 use guard_core::text::excerpt;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::find::real_path;
 use super::layer::FORMAT_VERSION;
 use super::write::{lock_beside, naming, write_atomically};
-use crate::Guard;
+use crate::{Guard, sha256_hex};
 
 /// How much of a file's loosening applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,12 +33,8 @@ pub struct Grant {
 
 impl Grant {
     pub fn new(text: &str, trusts: Trust) -> Self {
-        Self { sha256: digest(text), trusts }
+        Self { sha256: sha256_hex(text), trusts }
     }
-}
-
-fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The name under which the layer at `path` in the project's `directory` is trusted.
@@ -78,7 +73,7 @@ impl Store {
     }
 
     pub fn trust(&self, key: &str, text: &str) -> Trust {
-        let grant = self.files.get(key).filter(|grant| grant.sha256 == digest(text));
+        let grant = self.files.get(key).filter(|grant| grant.sha256 == sha256_hex(text));
         grant.map_or(Trust::Nothing, |grant| grant.trusts)
     }
 
@@ -128,6 +123,14 @@ impl PendingTrust {
         let files = super::count(self.grants.len(), "file");
         Store::record(self.store, self.grants)?;
         Ok(format!("Trusted {files}. A file that changes needs trust again."))
+    }
+}
+
+/// The answer when no trust is pending. It is an error if that may be because a file cannot be read.
+pub fn nothing_to_trust(guard: &Guard) -> Result<&'static str, String> {
+    match &guard.policy.unreadable[..] {
+        [] => Ok("Nothing is held back in this project."),
+        causes => Err(causes.join("\n")),
     }
 }
 

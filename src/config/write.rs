@@ -67,10 +67,11 @@ pub(super) fn naming(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
-pub(super) fn read_or_empty(path: &Path) -> io::Result<String> {
+/// The text of a file, which is empty if there is none.
+pub fn read_or_empty(path: &Path) -> io::Result<String> {
     match fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        read => read.map_err(|error| naming(path, &error)),
+        read => read,
     }
 }
 
@@ -88,16 +89,16 @@ pub(super) fn lock_beside(path: &Path) -> io::Result<fs::File> {
     lock().map_err(|error| naming(path, &error))
 }
 
-/// Lets `edit` change the top-level object of a JSON file, and says whether the file changed.
+/// Lets `edit` change the top-level object of a JSON file.
 ///
 /// A missing file counts as an empty object. One that cannot be parsed is left alone.
-pub fn edit_json(path: &Path, edit: impl FnOnce(&CstObject) -> io::Result<()>) -> io::Result<bool> {
-    let before = read_or_empty(path)?;
+pub(super) fn edit_json(
+    path: &Path,
+    edit: impl FnOnce(&CstObject) -> io::Result<()>,
+) -> io::Result<()> {
+    let before = read_or_empty(path).map_err(|error| naming(path, &error))?;
     let after = edit_json_text(&before, edit).map_err(|error| naming(path, &error))?;
-    if after != before {
-        write_atomically(path, &after)?;
-    }
-    Ok(after != before)
+    if after == before { Ok(()) } else { write_atomically(path, &after) }
 }
 
 /// The text after `edit`, with its comments, layout, line ends and byte order mark kept.
@@ -115,6 +116,16 @@ pub fn edit_json_text(
     let edited = root.to_string();
     let mark = &text[..text.len() - json.len()];
     Ok(if edited == unedited { text.into() } else { format!("{mark}{edited}") })
+}
+
+/// Reads JSON as people save it, with comments and a byte order mark.
+pub fn json_of(text: &str) -> io::Result<Value> {
+    let mut value = None;
+    edit_json_text(text, |root| {
+        value = root.to_serde_value();
+        Ok(())
+    })?;
+    Ok(value.unwrap_or_default())
 }
 
 /// Gives `key` this value, in the place where it already stands.

@@ -10,7 +10,8 @@ use jsonc_parser::cst::{CstArray, CstObject};
 use serde_json::Value;
 
 use super::Host;
-use crate::config::{edit_json_text, json_input, set_json_key};
+use crate::config::{edit_json_text, json_input, json_of, set_json_key};
+use crate::program::is_on_path;
 
 /// How long a host waits for the hook. The hook gives up, and denies, before that.
 pub const TIMEOUT_SECONDS: u32 = 10;
@@ -73,6 +74,10 @@ pub fn program_of(command: &str) -> Option<String> {
 }
 
 impl Host {
+    pub fn is_present(&self) -> bool {
+        (self.setup.folder)().is_some_and(|folder| folder.is_dir()) || is_on_path(self.name)
+    }
+
     pub fn user_file(&self) -> Option<PathBuf> {
         Some((self.setup.folder)()?.join(self.setup.file))
     }
@@ -188,16 +193,6 @@ impl Host {
         }
         None
     }
-}
-
-/// Reads JSON as people save it, with comments and a byte order mark.
-pub fn json_of(text: &str) -> io::Result<Value> {
-    let mut value = None;
-    edit_json_text(text, |root| {
-        value = root.to_serde_value();
-        Ok(())
-    })?;
-    Ok(value.unwrap_or_default())
 }
 
 fn plugin_program(source: &str) -> Option<String> {

@@ -7,9 +7,8 @@ use bumpalo::Bump;
 
 use super::Unreadable;
 use super::json::{Keys, Object};
-
 use crate::Call;
-use crate::serve::paths;
+use crate::tool_paths::{self, MAX_PATHS, filtered_names};
 
 const PATH: Keys =
     &["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file"];
@@ -19,8 +18,6 @@ const CONTENT: Keys = &["content", "contents", "file_text"];
 const OLD_TEXT: Keys = &["old_string", "oldString", "old_str"];
 const NEW_TEXT: Keys = &["new_string", "newString", "new_str", "new_source"];
 const PATCH: Keys = &["command", "patchText", "input", "patch"];
-/// Each path is judged on its own, so their number is bounded.
-const MAX_PATHS: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub enum Tool {
@@ -96,7 +93,7 @@ impl Tool {
 pub fn resolve<'a>(name: &str, cwd: &str, arena: &'a Bump) -> &'a str {
     // Cursor spells a drive as in a URL: `/C:/Users`.
     let drive = name.strip_prefix('/').filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":"));
-    arena.alloc_str(&paths::resolve(drive.unwrap_or(name), cwd))
+    arena.alloc_str(&tool_paths::resolve(drive.unwrap_or(name), cwd))
 }
 
 /// Every path that the values of `keys` may mean. Gemini drops NULs, and a leading `@` unless that file exists.
@@ -128,17 +125,17 @@ fn searched<'a>(
     if folders.is_empty() {
         folders.push(cwd);
     }
-    let filters = arguments.texts(FILTER)?;
-    let filters = filters.iter().flat_map(|filter| filter.split([',', '{', '}']));
-    if folders.len() * filters.clone().count() > MAX_PATHS {
-        return Err(Unreadable::TooManyPaths);
+    let mut paths = folders.clone();
+    for filter in arguments.texts(FILTER)? {
+        let names = filtered_names(&filter).ok_or(Unreadable::TooManyPaths)?;
+        if paths.len() + folders.len() * names.len() > MAX_PATHS {
+            return Err(Unreadable::TooManyPaths);
+        }
+        for name in names.iter().filter(|name| !name.contains(['*', '?', '['])) {
+            paths.extend(folders.iter().map(|folder| resolve(name, folder, arena)));
+        }
     }
-    let names = filters.map(|filter| filter.trim_start_matches("**/").trim_matches('*'));
-    let names = names.filter(|name| !name.is_empty() && !name.contains(['*', '?', '[', '!']));
-    let files: Vec<_> = names
-        .flat_map(|name| folders.iter().map(move |folder| resolve(name, folder, arena)))
-        .collect();
-    Ok([folders, files].concat())
+    Ok(paths)
 }
 
 fn edits<'a>(

@@ -7,9 +7,9 @@ use guard_core::text::excerpt;
 use super::approvals::{DISCARD_RULE, WORKSPACE_RULE};
 use super::protocol::{CommandName, Completion, Notice, Reply, Screen};
 use super::session::Session;
-use crate::cli::{Failure, list};
+use crate::catalog::{self, Listed};
 use crate::config::{self, Edit, PendingTrust};
-use crate::{Decision, Guard, Request};
+use crate::{Decision, Failure, Guard, Request};
 
 /// The words, what follows them, and what they do.
 type Usage = [&'static str; 3];
@@ -109,11 +109,11 @@ fn status(session: &Session) -> String {
 
 fn rules(guard: &Guard, pack: &str) -> Result<String, Failure> {
     let mut text = String::new();
-    for rule in list::rules(&guard.policy).filter(|rule| pack.is_empty() || rule.pack == pack) {
-        let list::Listed { id, action, severity, label, matches, .. } = rule;
+    for rule in catalog::in_pack(&guard.policy, Some(pack).filter(|pack| !pack.is_empty()))? {
+        let Listed { id, action, severity, label, matches, .. } = rule;
         writeln!(text, "{id} ({action}, {severity}): {label}. {}", excerpt(matches, 80))?;
     }
-    if text.is_empty() { Err(format!("There is no pack `{pack}`.").into()) } else { Ok(text) }
+    Ok(text)
 }
 
 fn check(session: &Session, command: &str) -> String {
@@ -127,19 +127,16 @@ fn check(session: &Session, command: &str) -> String {
 }
 
 fn explain(session: &Session, subject: &str) -> String {
-    if let Some(rule) = list::rules(&session.guard.policy).find(|rule| rule.id == subject) {
-        return rule.description();
-    }
-    let (steps, _) = session.guard.explain(&Request::shell(subject, &session.project));
-    format!(
-        "No rule has this id, so it is read as a command.\n{steps}\n{}",
-        check(session, subject)
-    )
+    let policy = &session.guard.policy;
+    catalog::describe(policy, subject).unwrap_or_else(|| {
+        let (steps, _) = session.guard.explain(&Request::shell(subject, &session.project));
+        format!("{}{steps}\n{}", catalog::mistaken_id(policy, subject), check(session, subject))
+    })
 }
 
 fn trust(session: &mut Session) -> Result<Reply, Failure> {
     let Some(pending) = PendingTrust::of(&session.guard) else {
-        return Ok(Reply::info("Nothing in this project waits for trust."));
+        return Ok(Reply::info(config::nothing_to_trust(&session.guard)?));
     };
     let summary = pending.summary();
     if session.screen == Screen::None {
@@ -153,7 +150,7 @@ fn trust(session: &mut Session) -> Result<Reply, Failure> {
 }
 
 fn pass(session: &mut Session, rule: &'static str, what: &str) -> Result<String, Failure> {
-    match list::rules(&session.guard.policy).find(|listed| listed.id == rule) {
+    match catalog::rules(&session.guard.policy).find(|listed| listed.id == rule) {
         Some(listed) if listed.action != Decision::Allow => {
             session.approvals.grant_pass(rule);
             Ok(format!("The next {what} is allowed, once."))
@@ -185,7 +182,7 @@ pub fn complete(session: &Session, name: CommandName, prefix: &str) -> Vec<Compl
     let mut offers: Vec<_> =
         table.iter().map(|&[words, _, effect]| offer(words.into(), words, effect)).collect();
     if let Some((verb @ ("explain" | "remove" | "update"), _)) = prefix.split_once(' ') {
-        let rules = list::rules(&session.guard.policy);
+        let rules = catalog::rules(&session.guard.policy);
         offers.extend(
             rules.map(|rule| {
                 offer(format!("{verb} {}", excerpt(rule.id, 100)), rule.id, rule.label)

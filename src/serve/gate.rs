@@ -16,9 +16,8 @@ use super::prompt::Prompt;
 use super::protocol::{Answer, Choice, Notice, RawCall, Reply, Screen, Step};
 use super::session::Session;
 use super::tool::{Action, ToolCall};
-use crate::cli::Failure;
 use crate::config::Headless;
-use crate::{Decision, Finding, Request, Severity, Verdict, log};
+use crate::{Decision, Failure, Finding, Request, Severity, Verdict, log};
 
 /// How much of a command is quoted back to the model.
 const QUOTED_LENGTH: usize = 2000;

@@ -9,7 +9,7 @@ mod approvals;
 mod batch;
 mod commands;
 mod gate;
-pub(crate) mod paths;
+mod paths;
 mod prompt;
 mod protocol;
 mod second_opinion;
@@ -19,12 +19,12 @@ mod workflow;
 
 use std::io::{self, BufWriter, Write};
 
-use crate::cli::{Exit, Failure};
+use crate::Failure;
 use crate::lines::Lines;
 use protocol::{Message, Reply};
 use session::Session;
 
-pub fn run() -> Result<Exit, Failure> {
+pub fn run() -> io::Result<()> {
     let mut output = BufWriter::new(io::stdout().lock());
     let mut lines = Lines::new(io::stdin());
     let (mut session, mut id) = (None, 0);
@@ -36,7 +36,7 @@ pub fn run() -> Result<Exit, Failure> {
         output.write_all(b"\n")?;
         output.flush()?;
     }
-    Ok(Exit::Success)
+    Ok(())
 }
 
 fn respond(line: &str, session: &mut Option<Session>) -> Result<Reply, Failure> {

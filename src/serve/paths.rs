@@ -3,14 +3,11 @@
 //! pi's own resolver is not exported, and it has changed between releases. Where
 //! it could pick one of several files, all of them are returned and checked.
 
-use std::path::Path;
-
-use bumpalo::Bump;
-use guard_core::path::{join, normalize};
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::system::{native_path, shell_path};
+use crate::system::native_path;
+use crate::tool_paths::resolve;
 
 /// The absolute paths that `raw` may stand for, the path as written first.
 pub fn candidates(raw: &str, cwd: &str) -> Vec<String> {
@@ -28,26 +25,6 @@ pub fn candidates(raw: &str, cwd: &str) -> Vec<String> {
         }
     }
     found
-}
-
-/// Expands `~`, and drops `..` without minding symlinks, as Node's `path.resolve` does.
-pub fn resolve(path: &str, cwd: &str) -> String {
-    let mut path = shell_path(Path::new(path));
-    if let Some(rest) =
-        path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'))
-        && let Some(home) = std::env::home_dir()
-    {
-        path = shell_path(&home) + rest;
-    }
-    let arena = Bump::new();
-    normalize(join(cwd, without_drive_prefix(&path), &arena), &arena).into()
-}
-
-/// On Windows, pi reads WSL's `/mnt/c/…` and Cygwin's `/cygdrive/c/…` as Git Bash's `/c/…`.
-fn without_drive_prefix(path: &str) -> &str {
-    let rest = ["/mnt", "/cygdrive"].iter().find_map(|prefix| path.strip_prefix(prefix));
-    rest.filter(|rest| cfg!(windows) && matches!(rest.as_bytes(), [b'/', _] | [b'/', _, b'/', ..]))
-        .unwrap_or(path)
 }
 
 fn from_file_url(url: &str) -> Option<String> {

@@ -11,10 +11,9 @@ use super::gate::Question;
 use super::protocol::{Message, Notice, Reply, Screen, Start};
 use super::second_opinion::SecondOpinion;
 use super::workflow::Repeats;
-use crate::cli::Failure;
 use crate::config::{self, PendingTrust, Subagents};
 use crate::system::shell_path;
-use crate::{Created, Guard};
+use crate::{Created, Failure, Guard};
 
 const PROBLEMS_IN_NOTICE: usize = 10;
 

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::paths;
 use super::protocol::RawCall;
 use crate::system::shell_path;
+use crate::tool_paths::{filtered_names, resolve};
 use crate::{Call, Request};
 
 /// Shells whose syntax is too far from bash for a reading to mean anything.
@@ -71,7 +72,7 @@ impl ToolCall {
             "powershell" => command(input, &["command"], Some("powershell")),
             "exec_command" => {
                 if let Some(directory) = take(input, &["workdir", "cwd", "working_directory"]) {
-                    cwd = paths::resolve(&directory, &cwd);
+                    cwd = resolve(&directory, &cwd);
                 }
                 let shell = take(input, &["shell"]);
                 command(input, &["cmd", "command"], shell.as_deref())
@@ -85,7 +86,7 @@ impl ToolCall {
                 .or_else(|| take(input, &["input", "patch", "patchText"]))
                 .map(Action::Patch),
             "read" => target(input, &cwd).map(Action::Read),
-            "grep" => Some(Action::Read(searched(input, &cwd))),
+            "grep" => searched(input, &cwd).map(Action::Read),
             "write" => target(input, &cwd)
                 .and_then(|paths| Some(Action::Write(paths, take(input, &["content"])?))),
             "edit" => target(input, &cwd).map(|paths| Action::Edit(paths, edits(input))),
@@ -180,16 +181,14 @@ fn target(input: &mut Value, cwd: &str) -> Option<Vec<String>> {
     take(input, &["path", "file_path"]).map(|raw| paths::candidates(&raw, cwd))
 }
 
-/// Where `grep` looks. A glob can single out a file that a plain search would skip as ignored.
-fn searched(input: &mut Value, cwd: &str) -> Vec<String> {
+/// Where `grep` looks, and the files there that its glob singles out.
+fn searched(input: &mut Value, cwd: &str) -> Option<Vec<String>> {
+    let names = filtered_names(input["glob"].as_str().unwrap_or_default())?;
     let mut paths = target(input, cwd).unwrap_or_else(|| vec![cwd.into()]);
-    if let Some(glob) = take(input, &["glob"]).filter(|glob| !glob.starts_with('!')) {
-        let name = glob.trim_start_matches("**/").trim_matches('*');
-        if !name.is_empty() {
-            paths.push(child(&paths[0], name));
-        }
+    for name in names {
+        paths.push(child(&paths[0], &name));
     }
-    paths
+    Some(paths)
 }
 
 fn edits(input: &mut Value) -> Vec<(String, String)> {

@@ -11,8 +11,13 @@ fn every_spelling_of_a_secret_is_seen() {
         step!(server.alone("read", json!({"path": path})), "ask");
         step!(server.alone("grep", json!({"pattern": "KEY", "path": path})), "ask");
     }
-    step!(server.alone("grep", json!({"pattern": "KEY", "glob": "**/.env*"})), "ask");
-    step!(server.alone("grep", json!({"pattern": "KEY", "glob": "*.rs"})), "run");
+    for glob in ["**/.env*", "./.env", "{*.md,.env}", ".{env,npmrc}"] {
+        step!(server.alone("grep", json!({"pattern": "KEY", "glob": glob})), "ask", "secret-");
+    }
+    step!(server.alone("grep", json!({"glob": "{a,b}".repeat(64)})), "ask", "unreadable-call");
+    for glob in ["*.rs", "src/**/*.{ts,tsx}", "!.env"] {
+        step!(server.alone("grep", json!({"pattern": "KEY", "glob": glob})), "run");
+    }
     step!(server.alone("read", json!({"path": "README.md"})), "run");
 }
 

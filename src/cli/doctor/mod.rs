@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use anstyle::AnsiColor;
 use guard_core::text::{excerpt, printable};
 
-use super::install::{is_present, read_settings, this_program};
 use super::{Exit, Failure, Scope};
 use crate::Guard;
-use crate::config::Headless;
+use crate::config::{Headless, read_or_empty};
 use crate::hosts::settings::{Hook, program_of};
 use crate::hosts::{HOSTS, Host, codex_obstacle};
+use crate::program::this_program;
 use crate::system::native_path;
 use probe::Probe;
 pub use probe::SESSION;
@@ -116,9 +116,9 @@ impl Doctor {
         }
         let folder = (host.setup.folder)().unwrap_or_default();
         for path in host.setup.other_files.iter().map(|file| folder.join(file)) {
-            self.check_surroundings(host, &path, &read_settings(&path).unwrap_or_default());
+            self.check_surroundings(host, &path, &read_or_empty(&path).unwrap_or_default());
         }
-        if installs == 0 && is_present(host) {
+        if installs == 0 && host.is_present() {
             let text = format!("Found, but not guarded. Run `cmdguard install {}`.", host.name);
             self.report.add(Level::Warning, host.title, text);
         } else if installs > 1 {
@@ -147,7 +147,7 @@ impl Doctor {
         path: &Path,
         is_users: bool,
     ) -> std::io::Result<bool> {
-        let text = read_settings(path)?;
+        let text = read_or_empty(path)?;
         let mut ours = host.hooks(&text)?;
         ours.retain(|hook| program_of(&hook.command).is_some());
         self.check_surroundings(host, path, &text);

@@ -4,9 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Level, Report};
-use crate::cli::install::read_settings;
-use crate::config::agent_directory;
-use crate::hosts::settings::json_of;
+use crate::config::{agent_directory, json_of, read_or_empty};
 
 /// Each as it appears in a command line, a package source or a file name.
 const RIVALS: [&str; 9] = [
@@ -72,7 +70,7 @@ pub fn check_pi(project: &Path, report: &mut Report) -> bool {
 /// What pi loads from one of its folders: each source, with the package's name if it is a local one.
 fn pi_sources(folder: &Path) -> Vec<String> {
     let json =
-        |path: &Path| read_settings(path).and_then(|text| json_of(&text)).unwrap_or_default();
+        |path: &Path| read_or_empty(path).and_then(|text| json_of(&text)).unwrap_or_default();
     let settings = json(&folder.join("settings.json"));
     let listed =
         ["packages", "extensions"].into_iter().flat_map(|key| settings[key].as_array()).flatten();
