@@ -9,6 +9,7 @@ use guard_core::text::printable;
 
 use super::{Exit, Failure, host_parser};
 use crate::config::{read_or_empty, write_atomically};
+use crate::hosts::settings::program_of;
 use crate::hosts::{HOSTS, Host};
 use crate::program::this_program;
 
@@ -36,7 +37,11 @@ impl Install {
             )
             .into());
         }
-        let status = self.edit_each(&hosts, ["installed in", "already in"], |host, text| {
+        let mut files = Vec::new();
+        for &host in &hosts {
+            files.push((host, files_of(host, self.project)?.swap_remove(0)));
+        }
+        let status = self.edit_each(&files, ["installed in", "already in"], |host, text| {
             host.with_hook(text, &program).map(Some)
         })?;
         let mut notes: Vec<_> = hosts.iter().map(|host| host.setup.next_step).collect();
@@ -57,11 +62,23 @@ impl Install {
     }
 
     pub fn uninstall(self) -> Result<Exit, Failure> {
-        let hosts = self.chosen(|host| self.file(host).is_ok_and(|file| file.exists()));
-        if hosts.is_empty() {
-            writeln!(io::stdout(), "No hook is installed.")?;
+        let mut files = Vec::new();
+        for host in self.chosen(|_| true) {
+            let existing = files_of(host, self.project)?.into_iter().filter(|file| file.exists());
+            files.extend(existing.map(|file| (host, file)));
         }
-        self.edit_each(&hosts, ["removed from", "not in"], |host, text| host.without_hook(text))
+        if files.is_empty() {
+            let whose = if self.project { "this project's" } else { "your own" };
+            writeln!(io::stdout(), "No hook is installed in {whose} settings.")?;
+        }
+        let status = self.edit_each(&files, ["removed from", "not in"], Host::without_hook)?;
+        if !self.project && !self.dry_run && self.chosen(|_| true).into_iter().any(is_in_project) {
+            writeln!(
+                io::stdout(),
+                "This project has a hook of its own, which `cmdguard uninstall --project` removes."
+            )?;
+        }
+        Ok(status)
     }
 
     fn chosen(&self, by_default: impl Fn(&Host) -> bool) -> Vec<&'static Host> {
@@ -69,26 +86,18 @@ impl Install {
         if self.hosts.is_empty() { found() } else { self.hosts.clone() }
     }
 
-    fn file(&self, host: &Host) -> io::Result<PathBuf> {
-        if self.project {
-            return std::path::absolute(host.setup.project_files[0]);
-        }
-        host.user_file().ok_or_else(|| io::Error::other("the home directory is not known"))
-    }
-
     /// Gives each host's settings the text that `edit` returns, or deletes them for `None`.
     /// One host's broken file does not hold up the others.
     fn edit_each(
         &self,
-        hosts: &[&Host],
+        files: &[(&Host, PathBuf)],
         [changed, unchanged]: [&str; 2],
         edit: impl Fn(&Host, &str) -> io::Result<Option<String>>,
     ) -> Result<Exit, Failure> {
         let mut status = Exit::Success;
-        for host in hosts {
-            let path = self.file(host)?;
+        for (host, path) in files {
             let (title, file) = (host.title, path.display());
-            let report = match self.edit(&path, |text| edit(host, text)) {
+            let report = match self.edit(path, |text| edit(host, text)) {
                 Ok(None) => format!("{title}: {unchanged} {file}\n"),
                 Ok(Some(lines)) if self.dry_run => {
                     format!("{title}: would be {changed} {file}\n{lines}")
@@ -124,6 +133,20 @@ impl Install {
         }
         Ok(Some(changed_lines(&before, &after.unwrap_or_default())))
     }
+}
+
+/// The settings that may hold a host's hook. The first is the one that an install writes.
+fn files_of(host: &Host, in_project: bool) -> io::Result<Vec<PathBuf>> {
+    if in_project {
+        return host.setup.project_files.iter().map(std::path::absolute).collect();
+    }
+    Ok(vec![host.user_file().ok_or_else(|| io::Error::other("the home directory is not known"))?])
+}
+
+fn is_in_project(host: &Host) -> bool {
+    let hooks = |file: &&str| host.hooks(&read_or_empty(file.as_ref())?);
+    let mut hooks = host.setup.project_files.iter().flat_map(hooks).flatten();
+    hooks.any(|hook| program_of(&hook.command).is_some())
 }
 
 /// The lines that go and those that come, with no context: the lines around may hold the user's keys.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Exit, Failure, Scope, confirm};
+use super::{Exit, Failure, Scope, confirm, directory_parser};
 use crate::Guard;
 use crate::config::{self, Locations, PendingTrust, count};
 
@@ -95,7 +95,7 @@ pub struct Init {
     #[arg(long)]
     user: bool,
     /// A directory of the project [default: the current one]
-    #[arg(long, value_name = "DIR", conflicts_with = "user")]
+    #[arg(long, value_name = "DIR", value_parser = directory_parser(), conflicts_with = "user")]
     cwd: Option<PathBuf>,
 }
 

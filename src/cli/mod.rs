@@ -16,7 +16,7 @@ mod watchdog;
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::hosts::{HOSTS, Host};
@@ -88,7 +88,7 @@ enum Command {
 #[derive(Args, Default)]
 struct Scope {
     /// The directory that the command would run in [default: the current one]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = directory_parser())]
     cwd: Option<PathBuf>,
     /// Turn a profile on: confirm, workflow or lockdown
     #[arg(long = "profile", value_name = "NAME")]
@@ -110,9 +110,17 @@ impl Scope {
     }
 }
 
+/// In a mistyped directory there is nothing to lose, so every delete would pass.
+fn directory_parser() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new()
+        .try_map(|path| path.is_dir().then_some(path).ok_or("it is no directory"))
+}
+
 fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
-    let names = PossibleValuesParser::new(HOSTS.map(|host| host.name));
-    names.try_map(|name| Host::named(&name).ok_or("there is no such host"))
+    let names = HOSTS.iter().map(|host| PossibleValue::new(host.name));
+    PossibleValuesParser::new(names.chain([PossibleValue::new("pi").hide(true)])).try_map(|name| {
+        Host::named(&name).ok_or("pi loads cmdguard as a package; use `pi install` and `pi remove`")
+    })
 }
 
 /// Puts a question to the user at the terminal. Anything but a yes is a no.

@@ -37,7 +37,10 @@ pub fn print(command: &str, verdict: &Verdict) -> io::Result<()> {
             printable(rule)
         );
         report += &flagged_line(command, finding);
-        let _ = writeln!(report, "  {}", printable(&finding.full_explanation()));
+        let explanation = finding.full_explanation();
+        if !explanation.is_empty() {
+            let _ = writeln!(report, "  {}", printable(&explanation));
+        }
         if !instead.is_empty() {
             let _ = writeln!(report, "  {BOLD}Instead:{BOLD:#} {}", printable(instead));
         }

@@ -43,6 +43,8 @@ pub static HOST: Host = Host {
             json!({ "hooks": { "PreToolUse": [{ "matcher": HOST.matcher(), "hooks": [hook] }] } })
         }),
         off_switches: &[("/disableAllHooks", true)],
+        obstacle: |_| None,
+        uses_git_bash: true,
         next_step: "",
     },
 };

@@ -28,12 +28,14 @@ pub static HOST: Host = Host {
             json!({ "hooks": { "PreToolUse": [{ "matcher": HOST.matcher(), "hooks": [hook] }] } })
         }),
         off_switches: &[],
+        obstacle,
+        uses_git_bash: false,
         next_step: "Codex skips a new or changed hook until you trust it: start Codex and run /hooks.",
     },
 };
 
 /// Why Codex would skip the hook in the file `hooks`, by its own `config.toml`.
-pub fn obstacle(hooks: &std::path::Path) -> Option<&'static str> {
+fn obstacle(hooks: &std::path::Path) -> Option<&'static str> {
     let text = std::fs::read_to_string((HOST.setup.folder)()?.join("config.toml"));
     let config: toml::Table = text.unwrap_or_default().parse().ok()?;
     let feature = |name| config.get("features")?.get(name)?.as_bool();

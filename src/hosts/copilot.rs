@@ -37,6 +37,8 @@ pub static HOST: Host = Host {
             json!({ "version": 1, "hooks": { "preToolUse": [hook] } })
         }),
         off_switches: &[("/disableAllHooks", true)],
+        obstacle: |_| None,
+        uses_git_bash: false,
         next_step: "",
     },
 };

@@ -48,6 +48,8 @@ pub static HOST: Host = Host {
             json!({ "version": 1, "hooks": { SHELL_EVENT: [shell], "preToolUse": [files] } })
         }),
         off_switches: &[],
+        obstacle: |_| None,
+        uses_git_bash: false,
         next_step: "",
     },
 };

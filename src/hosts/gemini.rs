@@ -43,6 +43,8 @@ pub static HOST: Host = Host {
             json!({ "hooks": { "BeforeTool": [{ "matcher": HOST.matcher(), "hooks": [hook] }] } })
         }),
         off_switches: &[("/hooksConfig/enabled", false)],
+        obstacle: |_| None,
+        uses_git_bash: false,
         next_step: "",
     },
 };

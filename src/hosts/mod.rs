@@ -18,7 +18,6 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-pub use codex::obstacle as codex_obstacle;
 pub use message::{Message, Unreadable};
 use settings::Setup;
 use tools::Tool;

@@ -33,6 +33,8 @@ pub static HOST: Host = Host {
         arguments: "",
         format: Format::Plugin(include_str!("opencode-plugin.ts")),
         off_switches: &[],
+        obstacle: |_| None,
+        uses_git_bash: false,
         next_step: "",
     },
 };

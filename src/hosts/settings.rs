@@ -34,6 +34,10 @@ pub struct Setup {
     pub format: Format,
     /// JSON pointers into the settings, each with the value that turns all hooks off.
     pub off_switches: &'static [(&'static str, bool)],
+    /// Why the host would skip the hook in this file, by what it keeps elsewhere.
+    pub obstacle: fn(&Path) -> Option<&'static str>,
+    /// Whether on Windows the host runs a hook in Git Bash, and not in PowerShell.
+    pub uses_git_bash: bool,
     /// What the user must still do after an install.
     pub next_step: &'static str,
 }
@@ -73,7 +77,26 @@ pub fn program_of(command: &str) -> Option<String> {
     Some(words.windows(2).find(is_ours)?[0].clone())
 }
 
+/// Whether a command line that starts cmdguard also runs something of the user's.
+fn runs_more(command: &str) -> bool {
+    // Quoted, such a character is part of a path, and `& "…"` is how PowerShell starts one.
+    let line = command.trim_start_matches("& ").trim_end().trim_end_matches("|| exit 2");
+    let mut unquoted = line.split(['\'', '"']).step_by(2);
+    program_of(command).is_some()
+        && unquoted.any(|text| text.replace(">&", "").contains([';', '&', '|', '\n']))
+}
+
 impl Host {
+    /// Our entry is replaced or removed whole, which must not take the user's own commands with it.
+    fn refuse_shared_line(&self, text: &str) -> io::Result<()> {
+        let is_json = matches!(self.setup.format, Format::Shared(_));
+        if is_json && self.hooks(text)?.iter().any(|hook| runs_more(&hook.command)) {
+            let advice = "a hook runs cmdguard together with other commands; take cmdguard out of that line by hand";
+            return Err(io::Error::other(advice));
+        }
+        Ok(())
+    }
+
     pub fn is_present(&self) -> bool {
         (self.setup.folder)().is_some_and(|folder| folder.is_dir()) || is_on_path(self.name)
     }
@@ -87,7 +110,7 @@ impl Host {
             // Forward slashes and no quotes suit Git Bash, cmd and PowerShell alike.
             let program = program.replace('\\', "/");
             let is_bare = !program.contains([' ', '\'', '&', '(']);
-            let call = if self.name == "claude" { "" } else { "& " };
+            let call = if self.setup.uses_git_bash { "" } else { "& " };
             if is_bare { program } else { format!("{call}\"{program}\"") }
         } else {
             shlex::try_quote(program).map_or_else(|_| program.into(), Into::into)
@@ -97,6 +120,7 @@ impl Host {
 
     /// The settings `text` with a hook that runs `program`, in place of any earlier one.
     pub fn with_hook(&self, text: &str, program: &str) -> io::Result<String> {
+        self.refuse_shared_line(text)?;
         let ours = match self.setup.format {
             Format::Shared(settings) => settings(&self.command_line(program)),
             Format::Plugin(_) if !text.is_empty() && plugin_program(text).is_none() => {
@@ -138,6 +162,7 @@ impl Host {
         if let Format::Plugin(_) = self.setup.format {
             return Ok(plugin_program(text).is_none().then(|| text.into()));
         }
+        self.refuse_shared_line(text)?;
         let mut is_spent = false;
         let edited = edit_json_text(text, |root| {
             let Some(events) = root.object_value("hooks") else { return Ok(()) };

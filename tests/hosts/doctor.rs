@@ -64,7 +64,7 @@ fn a_projects_own_code_is_not_run() {
     machine.write("work/app/cmdguard", "#!/bin/sh\ntouch ran\n");
     let own = format!("{}/cmdguard", machine.project);
     fs::set_permissions(&own, fs::Permissions::from_mode(0o755)).unwrap();
-    for start in ["./cmdguard", &own, &format!("touch ran; {BINARY}")] {
+    for start in [&format!("touch ran; {BINARY}"), "./cmdguard", &own] {
         machine.write(
             "work/app/.claude/settings.json",
             &settings("Bash", &format!("{start} hook claude")),
@@ -95,4 +95,17 @@ fn other_guards_and_mistakes_in_the_rules_are_named() {
 
     machine.write(".config/cmdguard/rules.toml", "profiles = [\n");
     assert_reports(&machine, 1, "rules.toml");
+}
+
+#[test]
+fn a_fault_of_the_configuration_is_not_blamed_on_the_install() {
+    let machine = Machine::new();
+    machine.run(&["install", "claude"]);
+    for (layer, cause) in
+        [("{", "stops even a harmless"), (r#"{"enabled": false}"#, "lets the test")]
+    {
+        machine.write(".config/cmdguard/rules.json", layer);
+        assert_reports(&machine, 1, cause);
+        assert!(!machine.run(&["doctor"]).out.contains("cmdguard install claude"));
+    }
 }

@@ -135,6 +135,42 @@ fn a_dry_run_shows_the_change_and_project_keeps_to_the_project() {
 }
 
 #[test]
+fn a_line_that_also_runs_the_users_commands_is_left_alone() {
+    let machine = Machine::new();
+    let settings = |command| {
+        json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "command": command }] }] } }).to_string()
+    };
+    for command in [
+        "lint && cmdguard hook claude",
+        "audit; cmdguard hook claude",
+        "cmdguard hook claude | tee log",
+    ] {
+        machine.write(CLAUDE, &settings(command));
+        for verb in ["install", "uninstall"] {
+            let ran = machine.run(&[verb, "claude"]);
+            assert!(ran.code == 2 && ran.err.contains("by hand"), "{ran:?}");
+            assert_eq!(machine.read(CLAUDE), settings(command));
+        }
+    }
+    for command in ["'/R&D/cmdguard' hook claude", "cmdguard hook claude 2>&1 || exit 2"] {
+        machine.write(CLAUDE, &settings(command));
+        assert!(machine.run(&["uninstall", "claude"]).out.contains("removed from"), "{command}");
+    }
+}
+
+#[test]
+fn uninstall_finds_a_hook_in_each_of_a_projects_files() {
+    let machine = Machine::new();
+    let local = "work/app/.claude/settings.local.json";
+    machine.run(&["install", "claude"]);
+    machine.write(local, &machine.read(CLAUDE));
+    assert!(machine.run(&["uninstall"]).out.contains("uninstall --project"));
+    machine.run(&["uninstall", "--project"]);
+    assert_eq!(json_file(&machine, local), json!({}));
+    assert!(!machine.run(&["uninstall"]).out.contains("--project"));
+}
+
+#[test]
 fn completions_know_the_subcommands_and_hosts() {
     let machine = Machine::new();
     for shell in ["bash", "zsh", "fish", "powershell"] {

@@ -14,3 +14,5 @@ mod log;
 mod machine;
 mod protocols;
 mod robot;
+mod streams;
+mod usage;

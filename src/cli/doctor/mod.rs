@@ -13,7 +13,7 @@ use super::{Exit, Failure, Scope};
 use crate::Guard;
 use crate::config::{Headless, read_or_empty};
 use crate::hosts::settings::{Hook, program_of};
-use crate::hosts::{HOSTS, Host, codex_obstacle};
+use crate::hosts::{HOSTS, Host};
 use crate::program::this_program;
 use crate::system::native_path;
 use probe::Probe;
@@ -176,6 +176,13 @@ impl Doctor {
             );
             return Ok(true);
         }
+        if let Some(obstacle) = self.probe.obstacle {
+            add(
+                Level::Problem,
+                &format!("Not tested, since the configuration {obstacle}. See `cmdguard status`."),
+            );
+            return Ok(true);
+        }
         match self.probe.send(host, command) {
             Ok(stopped) => add(
                 Level::Fine,
@@ -190,7 +197,7 @@ impl Doctor {
             let text = "The entry differs from the current one, so it may skip file tools or let a call through after a crash.";
             add(Level::Warning, &format!("{text} {reinstall}"));
         }
-        if let Some(obstacle) = (host.name == "codex").then(|| codex_obstacle(path)).flatten() {
+        if let Some(obstacle) = (host.setup.obstacle)(path) {
             add(Level::Warning, obstacle);
         }
         Ok(true)

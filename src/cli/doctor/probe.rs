@@ -24,6 +24,8 @@ const HARMLESS: &str = "true";
 pub struct Probe {
     directory: String,
     command: &'static str,
+    /// Why no hook could pass, if the configuration is the cause.
+    pub obstacle: Option<&'static str>,
 }
 
 struct Reply {
@@ -41,8 +43,12 @@ impl Probe {
                 .findings
                 .is_empty()
         };
-        let command = KNOWN_BAD.into_iter().find(is_stopped).unwrap_or(KNOWN_BAD[0]);
-        Self { directory: directory.into(), command }
+        let command = KNOWN_BAD.into_iter().find(is_stopped);
+        let obstacle = match command {
+            None => Some("lets the test commands pass"),
+            Some(_) => is_stopped(&HARMLESS).then_some("stops even a harmless command"),
+        };
+        Self { directory: directory.into(), command: command.unwrap_or(KNOWN_BAD[0]), obstacle }
     }
 
     /// The command that the hook stopped, or a sentence on what went wrong.
@@ -76,10 +82,10 @@ impl Probe {
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         write!(stdin, "{message}")?;
         stdin.rewind()?;
-        let (shell, option) = match (cfg!(windows), host.name) {
+        let (shell, option) = match (cfg!(windows), host.setup.uses_git_bash) {
             (false, _) => ("/bin/sh", "-c"),
-            (true, "claude") => ("bash", "-c"),
-            (true, _) => ("powershell", "-Command"),
+            (true, true) => ("bash", "-c"),
+            (true, false) => ("powershell", "-Command"),
         };
         let directory = native_path(&self.directory);
         let mut child = Command::new(shell)
