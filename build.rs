@@ -72,7 +72,10 @@ fn order_hot_code(root: &Path) -> Result<(), env::VarError> {
         && env::var("PROFILE")? == "release"
         && is_default_linker
     {
-        println!("cargo::rustc-link-arg-bins=-T{}", root.join("link-order.ld").display());
+        let unwinds = env::var("CARGO_CFG_PANIC")? == "unwind";
+        for script in ["no-unwinding.ld", "link-order.ld"].iter().skip(unwinds.into()) {
+            println!("cargo::rustc-link-arg-bins=-T{}", root.join(script).display());
+        }
     }
     Ok(())
 }

@@ -16,6 +16,7 @@ const SOURCES = [
   "build.rs",
   "src",
   "link-order.ld",
+  "no-unwinding.ld",
   "rules",
   "rules.schema.json",
   "guard-core/Cargo.toml",

@@ -41,6 +41,7 @@ fn describe(act: &Act<'_>) -> String {
         Act::Evaluate(code) => format!("eval {code}"),
         Act::Include(file) => format!("include {file}"),
         Act::Statement(text) => text.into(),
+        Act::Query { language, code } => format!("query {language} {code}"),
         Act::TooComplex => "too complex".into(),
     }
 }

@@ -29,6 +29,12 @@ pub enum Choice<'a> {
         of: &'a str,
         map: &'a dyn Fn(&'a str) -> &'a str,
     },
+    /// The members of another value that a regex matches, or unless `matching`, that it does not.
+    Filtered {
+        of: &'a str,
+        regex: &'a str,
+        matching: bool,
+    },
     /// What the file at this path held before the command.
     Content(&'a str),
 }

@@ -256,6 +256,8 @@ impl<'a> Reader<'a> {
     /// Reads an option, and says whether the next word is sure not to be its value.
     fn option(&mut self, word: Word<'a>) -> bool {
         let (typed, attached) = match word.text.bytes().position(|byte| byte == b'=') {
+            // In `cut -d=`, the sign is the value.
+            Some(2) if word.text.len() == 3 => (&word.text[..2], Some(tail(word, 2))),
             Some(at) => (&word.text[..at], Some(tail(word, at + 1))),
             None => (word.text, None),
         };

@@ -17,7 +17,7 @@ fn deleting_is_judged_by_what_is_there() {
         ask   find . -iregex '.*/NOTES\.txt' -delete
         ask   find src -type f ! -regex '.*\.(js|ts)' -delete
         ask   find . -regex '.*/[[:alpha:]]*\.orig' -delete
-        ask   find . -regextype sed -regex '.*\.orig' -delete
+        ask   find . -regextype awk -regex '.*\.orig' -delete
         ask   rm -rf ./src/../src
         ask   rm -rf build/../src
         ask   rm -rf build/..

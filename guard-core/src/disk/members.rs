@@ -114,6 +114,18 @@ impl<'a> Disk<'a> {
                     }
                 }
             }
+            Choice::Filtered { of, regex, matching } => {
+                self.gather(Member::named(of), walk, depth + 1, &mut picks)?;
+                self.spend(picks.len() * (1 + regex.len() / 16))?;
+                // A glob's matches are listed beside the folder that they fill. A search's are not.
+                let is_listed = matches!(self.choices.only(of), Some(Choice::Glob { .. }));
+                picks.retain(|pick| match pick.extent {
+                    Extent::Itself if walk != Walk::Never && hole::is_known(pick.text) => {
+                        self.is_match(regex, pick.text) != Some(!matching)
+                    }
+                    extent => extent != Extent::Contents || !is_listed,
+                });
+            }
             Choice::Mapped { of, map } => {
                 self.gather(Member::named(of), walk, depth + 1, &mut picks)?;
                 picks.retain(|pick| pick.extent != Extent::Contents);

@@ -138,13 +138,7 @@ impl<'a> Visit<'_, 'a> {
                     glob::matches(pattern, text)
                 })
             }
-            Filter::Regex(written) => {
-                let mut regexes = self.disk.regexes.borrow_mut();
-                if regexes.len() < MAX_REGEXES {
-                    regexes.entry(written).or_insert_with(|| JsRegex::built(written).ok());
-                }
-                regexes.get(written)?.as_ref()?.is_match(self.typed).ok()
-            }
+            Filter::Regex(written) => self.disk.is_match(written, self.typed),
             Filter::Kind(letters) => match self.kind {
                 FileKind::File => Some(letters.contains('f')),
                 FileKind::Directory => Some(letters.contains('d')),
@@ -169,6 +163,15 @@ impl<'a> Visit<'_, 'a> {
 }
 
 impl<'a> Disk<'a> {
+    /// Whether a JavaScript regex matches `text`, if that can be told.
+    pub fn is_match(&self, written: &'a str, text: &str) -> Option<bool> {
+        let mut regexes = self.regexes.borrow_mut();
+        if regexes.len() < MAX_REGEXES {
+            regexes.entry(written).or_insert_with(|| JsRegex::built(written).ok());
+        }
+        regexes.get(written)?.as_ref()?.is_match(text).ok()
+    }
+
     pub(super) fn search(
         &self,
         search: &Search<'a>,

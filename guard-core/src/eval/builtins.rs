@@ -2,7 +2,7 @@
 
 use super::jumps::Stretch;
 use super::variables::{Key, Value, Values};
-use super::{Evaluator, Status, conditions};
+use super::{Evaluator, Status};
 use crate::analysis::Word;
 use crate::hole;
 use crate::rules::keywords::Signal;
@@ -22,13 +22,17 @@ impl<'a> Evaluator<'a> {
             "cd" => return Some(self.cd(arguments)),
             "pushd" => return Some(self.pushd(arguments)),
             "popd" => return Some(self.popd(arguments)),
-            "echo" => return Some(self.echo(arguments)),
-            "printf" => return Some(self.printf(arguments)),
-            "test" => return Some(conditions::test(arguments).into()),
+            "echo" | "printf" => {
+                self.may_show(texts());
+                return Some(if name == "echo" {
+                    self.echo(arguments)
+                } else {
+                    self.printf(arguments)
+                });
+            }
+            "test" => return Some(self.test(arguments).into()),
             "[" => {
-                return Some(
-                    arguments.split_last().and_then(|(_, words)| conditions::test(words)).into(),
-                );
+                return Some(arguments.split_last().and_then(|(_, words)| self.test(words)).into());
             }
             "source" | "." => return Some(self.source_file(arguments)),
             "eval" => {

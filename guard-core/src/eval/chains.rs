@@ -4,6 +4,7 @@
 //! `cd build && rm -rf *` is judged in `build` alone, and the next line in either place.
 
 use super::branches::Ending;
+use super::conditions::Absence;
 use super::directory::Detour;
 use super::{Evaluator, Exit, Frame, Status};
 use crate::hole;
@@ -31,6 +32,8 @@ impl<'a> Evaluator<'a> {
         }
         let mut status = self.link(&statement.first);
         let (mut stops, mut doubt, mut unsure_from) = (None, None, None);
+        // What the last link says of a file if the chain has succeeded, and if it has failed.
+        let (mut if_true, mut if_false) = (self.absence, self.absence);
         for (connector, pipeline) in statement.rest {
             if matches!(
                 (connector, status),
@@ -53,7 +56,11 @@ impl<'a> Evaluator<'a> {
                     if status == Status::Unknown || may_fail_to_enter {
                         self.may_stop_here(&mut doubt);
                     }
-                    match (status, self.link(pipeline)) {
+                    self.assume(if_true.filter(|_| status == Status::Unknown), true);
+                    let next = self.link(pipeline);
+                    (if_true, if_false) =
+                        (self.absence, self.absence.filter(|_| status != Status::Unknown));
+                    match (status, next) {
                         (_, Status::Failure) if doubt.is_none() => Status::Failure,
                         (Status::Success, next) => next,
                         (Status::Expected, Status::Success | Status::Expected) => Status::Expected,
@@ -61,10 +68,13 @@ impl<'a> Evaluator<'a> {
                     }
                 }
                 Connector::Or if status == Status::Failure && doubt.is_none() => {
-                    stops = None;
+                    (stops, if_true, if_false) = (None, None, None);
                     self.link(pipeline)
                 }
-                Connector::Or => self.fall_back(pipeline, doubt.take(), stops.take()),
+                Connector::Or => {
+                    if_true = None;
+                    self.fall_back(pipeline, doubt.take(), stops.take(), if_false.take())
+                }
             };
         }
         // Whether the chain could stop at all is worth asking only if it has left something behind.
@@ -122,6 +132,7 @@ impl<'a> Evaluator<'a> {
         pipeline: &'a Pipeline<'a>,
         mut doubt: Option<Doubt<'a>>,
         stops: Option<&'a Detour<'a>>,
+        absence: Option<Absence<'a>>,
     ) -> Status {
         self.git.doubt_commits();
         let (mut whole, mut partial) = ("", "");
@@ -138,6 +149,7 @@ impl<'a> Evaluator<'a> {
             failed_in.inspect(|&place| evaluator.frame.go_to(place));
             doubt.as_ref().inspect(|doubt| evaluator.may_have_stopped(doubt));
             evaluator.print(partial);
+            evaluator.assume(absence, false);
             evaluator.link(pipeline)
         });
         opened.inspect(|&opened| self.hold_regions(opened, true));

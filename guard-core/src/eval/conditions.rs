@@ -3,14 +3,25 @@
 use super::Evaluator;
 use super::variables::Value;
 use crate::analysis::Word;
+use crate::disk::Change;
 use crate::shell::ast::{self, Part};
-use crate::{glob, hole};
+use crate::world::FileKind;
+use crate::{glob, hole, path};
 
-/// The answer of `test`, if its words settle it.
-pub(super) fn test(words: &[Word<'_>]) -> Option<bool> {
-    let texts: Vec<_> =
-        words.iter().map(|word| word.glob.is_none().then_some(word.text)).collect::<Option<_>>()?;
-    answer(&texts, |left, right| left == right)
+/// A test of a file. Other programs may come first, so it is not answered; but one of its branches runs only if the file has gone.
+#[derive(Clone, Copy)]
+pub(super) struct Absence<'a> {
+    operator: &'a str,
+    path: &'a str,
+    /// The file is missing if the test succeeds.
+    if_true: bool,
+    pub depth: u32,
+}
+
+impl Absence<'_> {
+    pub fn negated(self) -> Self {
+        Self { if_true: !self.if_true, ..self }
+    }
 }
 
 fn answer(words: &[&str], equals: impl Fn(&str, &str) -> bool) -> Option<bool> {
@@ -41,6 +52,48 @@ fn answer(words: &[&str], equals: impl Fn(&str, &str) -> bool) -> Option<bool> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// The answer of `test`, if its words settle it.
+    pub(super) fn test(&mut self, words: &[Word<'a>]) -> Option<bool> {
+        let texts: Vec<_> = words
+            .iter()
+            .map(|word| word.glob.is_none().then_some(word.text))
+            .collect::<Option<_>>()?;
+        self.note_file_test(&texts);
+        answer(&texts, |left, right| left == right)
+    }
+
+    fn note_file_test(&mut self, words: &[&'a str]) {
+        let (if_true, operator, name) = match *words {
+            ["!", operator, name] => (true, operator, name),
+            [operator, name] => (false, operator, name),
+            _ => return,
+        };
+        if matches!(operator, "-e" | "-f" | "-d" | "-s") && !name.is_empty() && !self.site.remote {
+            self.absence = Some(Absence {
+                operator,
+                path: path::join(self.frame.cwd, name, self.arena),
+                if_true,
+                depth: self.depth,
+            });
+        }
+    }
+
+    /// Goes on in the branch where a test has given this answer.
+    pub(super) fn assume(&mut self, absence: Option<Absence<'a>>, answer: bool) {
+        let Some(Absence { operator, path, .. }) =
+            absence.filter(|absence| absence.if_true == answer)
+        else {
+            return;
+        };
+        let Ok(real) = self.disk.real(path, false) else { return };
+        // A folder fails `-f` and is still there.
+        if let (Ok(Some(FileKind::File)), "-e" | "-f" | "-s")
+        | (Ok(Some(FileKind::Directory)), "-e" | "-d") = (self.disk.kind(real), operator)
+        {
+            self.disk.record(real, Change::MovedAway, self.region);
+        }
+    }
+
     pub(super) fn extended_test(&mut self, words: &'a [ast::Word<'a>]) -> Option<bool> {
         let mut texts = Vec::new();
         for word in words {
@@ -53,6 +106,7 @@ impl<'a> Evaluator<'a> {
                 && (is_operator || !matches!(text, "!" | "=" | "==" | "!="));
             texts.push(if is_plain { text } else { hole::ANY });
         }
+        self.note_file_test(&texts);
         answer(&texts, |text, pattern| glob::matches(pattern, text))
     }
 

@@ -1,7 +1,8 @@
 //! Lists, pipelines, and the compound commands that are not loops.
 
+use super::conditions::Absence;
 use super::variables::{Body, Key, Value};
-use super::{Evaluator, Status};
+use super::{Evaluator, PipelineMark, Status};
 
 use crate::shell::ast::{self, CaseArm, Command, CommandKind, List, Pipeline};
 use crate::{glob, hole};
@@ -52,7 +53,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn pipeline(&mut self, pipeline: &'a Pipeline<'a>) -> Status {
-        self.pipeline_start = self.analysis.effects.len();
+        let outer = self.site.invocation.map(|invocation| invocation.number);
+        self.pipeline = PipelineMark { start: self.analysis.effects.len(), hidden: 0, outer };
         let status = match pipeline.stages {
             [] => Status::Success,
             [only] if pipeline.negated => self.tested(|evaluator| evaluator.command(only)),
@@ -76,6 +78,7 @@ impl<'a> Evaluator<'a> {
         if !pipeline.negated {
             return status;
         }
+        self.absence = self.absence.map(Absence::negated);
         // `! cd x` succeeds where `cd x` has failed.
         let detours = self.frame.detours.take();
         if let Some(failed_in) = self.detoured(detours) {
@@ -94,6 +97,7 @@ impl<'a> Evaluator<'a> {
         if self.is_own_source {
             self.site.span = command.span;
         }
+        self.absence = None;
         let status = self.nested(Status::Unknown, |evaluator| match command.kind {
             CommandKind::Simple { assignments, words } => {
                 evaluator.simple(assignments, words, command.redirects)
@@ -101,6 +105,8 @@ impl<'a> Evaluator<'a> {
             _ => evaluator.redirected(command.redirects, |evaluator| evaluator.compound(command)),
         });
         self.site.span = span;
+        // A test further in does not give this command its status.
+        self.absence.take_if(|absence| absence.depth != self.depth + 1);
         status
     }
 
@@ -143,6 +149,9 @@ impl<'a> Evaluator<'a> {
         for &(condition, body) in branches {
             let status = self.tested(|evaluator| evaluator.list(condition));
             let detours = self.frame.detours.take();
+            let absence = self.absence.filter(
+                |_| matches!(condition, [only] if only.rest.is_empty() && !only.background),
+            );
             match status {
                 Status::Success => {
                     last = body;
@@ -150,10 +159,14 @@ impl<'a> Evaluator<'a> {
                 }
                 Status::Failure => {}
                 _ => {
-                    endings.push(self.attempt(|evaluator| evaluator.list(body)));
+                    endings.push(self.attempt(|evaluator| {
+                        evaluator.assume(absence, true);
+                        evaluator.list(body)
+                    }));
                     doubt.get_or_insert_with(|| {
                         (self.variables.trail.len(), self.open_region(), self.exit)
                     });
+                    self.assume(absence, false);
                 }
             }
             if let Some(failed_in) = self.detoured(detours) {

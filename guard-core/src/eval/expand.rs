@@ -195,7 +195,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn substitute(&mut self, script: List<'a>) -> &'a str {
-        let output = self.output_of(script);
+        let output = self.withholding(|evaluator| evaluator.output_of(script));
         let mut budget = MAX_TRIMMED;
         self.without_newlines(output, &mut budget)
     }

@@ -27,8 +27,27 @@ impl<'a> Evaluator<'a> {
             Some(Value::Text(value)) => value,
             _ => hole::ANY,
         };
-        for act in inline::read(self.rules, language, code, &context, &environment, self.arena) {
+        let mut acts = inline::read(self.rules, language, code, &context, &environment, self.arena);
+        let is_query = |act: &Act<'_>| matches!(act, Act::Query { .. });
+        if acts.iter().any(is_query) && self.rules.fits(self.rules.paths.throwaway_databases, code)
+        {
+            acts.retain(|act| !is_query(act));
+        }
+        for act in acts {
             self.nested((), |evaluator| evaluator.act(act, start));
+        }
+    }
+
+    /// Most calls that are named like a query are none, so only the statements that can be read count.
+    fn run_query(&mut self, name: &'a str, code: &'a str, start: Start<'a>) {
+        let Some(language) = self.rules.language(name).filter(|_| self.spend_bytes(code.len()))
+        else {
+            return;
+        };
+        for act in inline::statements(self.rules, language, code, self.arena) {
+            if let Act::Statement(_) = act {
+                self.act(act, Start { language: name, ..start });
+            }
         }
     }
 
@@ -71,6 +90,7 @@ impl<'a> Evaluator<'a> {
                 text,
                 site: self.here(),
             }),
+            Act::Query { language, code } => self.run_query(language, code, start),
             Act::TooComplex => {
                 self.alert(Signal::Limit, "Its inline code is too complex to follow.")
             }

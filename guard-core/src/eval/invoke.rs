@@ -174,7 +174,13 @@ impl<'a> Evaluator<'a> {
         } else if let Some(status) = self.builtin(typed, &words[1..]) {
             status
         } else {
-            self.run_program(invocation)
+            let own = self.analysis.effects.len();
+            let status = self.run_program(invocation);
+            reading
+                .table()
+                .filter(|table| !table.hides.is_empty())
+                .inspect(|table| self.apply_hiding(invocation, table, own));
+            status
         };
         self.site.invocation = outer;
         status
@@ -237,6 +243,12 @@ impl<'a> Evaluator<'a> {
 
     fn run_program(&mut self, invocation: &'a Invocation<'a>) -> Status {
         let reading = &invocation.reading;
+        if let Some(words) = self.handed_on(invocation) {
+            return self.nested(Status::Unknown, |evaluator| {
+                evaluator.subshell(|evaluator| evaluator.run_wrapped(words));
+                Status::Unknown
+            });
+        }
         let Some(table) = reading.table().filter(|_| !reading.inert) else {
             self.print_unknown(invocation);
             return Status::Unknown;

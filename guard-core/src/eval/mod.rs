@@ -32,6 +32,7 @@ mod programs;
 mod read;
 mod redirect;
 mod scripts;
+mod unshown;
 mod variables;
 
 use std::cell::Cell;
@@ -39,6 +40,7 @@ use std::cell::Cell;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
+use self::conditions::Absence;
 use self::directory::Detour;
 use self::expand::Piece;
 use self::jumps::{Jump, Landing};
@@ -104,6 +106,17 @@ struct Frame<'a> {
     exports_all: bool,
 }
 
+/// Where the current pipeline began.
+#[derive(Clone, Copy, Default)]
+struct PipelineMark {
+    /// How many effects there were.
+    start: usize,
+    /// How many effects a stage has already looked through for reads to hide.
+    hidden: usize,
+    /// The number of the invocation that runs the pipeline.
+    outer: Option<usize>,
+}
+
 struct Evaluator<'a> {
     rules: &'a Ruleset,
     disk: &'a Disk<'a>,
@@ -133,14 +146,19 @@ struct Evaluator<'a> {
     site: Site<'a>,
     redirects: &'a [(&'static str, &'a str)],
     stdin: &'a str,
-    /// How many effects there were when the current pipeline began.
-    pipeline_start: usize,
+    pipeline: PipelineMark,
+    /// What the command that has just run says of a file, if it is a test.
+    absence: Option<Absence<'a>>,
     /// What has been printed, while something reads it.
     output: Option<ArenaVec<'a, &'a str>>,
     /// How many readers deep that is.
     captures: usize,
     /// What is read now goes into the environment, not to the model.
     loads_environment: bool,
+    /// In the current substitution, lines have been picked by name.
+    has_picked_lines: bool,
+    /// The positions of reads whose values have not been printed so far.
+    withheld: Vec<usize>,
     /// A program that fetches from the network has run.
     has_downloaded: bool,
 
@@ -163,6 +181,7 @@ pub fn evaluate<'a>(request: &Request<'a>, disk: &'a Disk<'a>) -> Analysis<'a> {
     }
     if (!request.siblings.is_empty() || !request.prefix.is_empty()) && !evaluator.is_exhausted {
         evaluator.analysis = Analysis::new(disk.arena);
+        evaluator.withheld.clear();
     }
     evaluator.call(request);
     evaluator.run_traps(0);
@@ -194,10 +213,13 @@ impl<'a> Evaluator<'a> {
             site: Site::default(),
             redirects: &[],
             stdin: "",
-            pipeline_start: 0,
+            pipeline: PipelineMark::default(),
+            absence: None,
             output: None,
             captures: 0,
             loads_environment: false,
+            has_picked_lines: false,
+            withheld: Vec::new(),
             has_downloaded: false,
             depth: 0,
             steps_left: BASE_STEPS,

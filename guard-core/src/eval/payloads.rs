@@ -82,6 +82,14 @@ impl<'a> Evaluator<'a> {
             .is_some_and(|language| language.habits.contains(Habit::Statements))
     }
 
+    /// The command in `some-tool … -- git …`. An installed program that we do not know most likely runs it.
+    pub(super) fn handed_on(&self, invocation: &Invocation<'a>) -> Option<&'a [Word<'a>]> {
+        let (reading, program) = (&invocation.reading, invocation.words[0].text);
+        let is_unknown = invocation.entry.is_none() && !reading.inert && !program.contains('/');
+        let words = &reading.operands()[reading.before_dashes.filter(|_| is_unknown)?..];
+        (words.len() > 1 && self.rules.entry(words[0].text).is_some()).then_some(words)
+    }
+
     /// Runs the command that a wrapper is given, after any `NAME=value` words.
     pub(super) fn run_wrapped(&mut self, mut words: &'a [Word<'a>]) -> Status {
         let scope = self.variables.hidden.len();

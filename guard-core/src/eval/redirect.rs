@@ -29,9 +29,9 @@ impl<'a> Evaluator<'a> {
         if redirects.is_empty() {
             return work(self);
         }
-        let (stdin, pipeline_start) = (self.stdin, self.pipeline_start);
+        let (stdin, pipeline) = (self.stdin, self.pipeline);
         let mut outputs = ArenaVec::new_in(self.arena);
-        let mut diverts_stdout = false;
+        let (mut diverts_stdout, mut is_discarded) = (false, false);
         for redirect in redirects {
             let is_stdout = matches!(redirect.descriptor, None | Some(1));
             let (target, appends) = match redirect.kind {
@@ -51,6 +51,7 @@ impl<'a> Evaluator<'a> {
                     .bytes()
                     .all(|byte| byte.is_ascii_digit() || byte == b'-' || hole::is_hole(byte));
             diverts_stdout |= is_stdout && !matches!(target.text, "1" | "/dev/stdout");
+            is_discarded = if is_stdout { target.text == "/dev/null" } else { is_discarded };
             if !is_descriptor && !self.is_device(target.text) {
                 outputs.push(Output { target, appends, is_stdout, span: redirect.span });
             }
@@ -65,7 +66,7 @@ impl<'a> Evaluator<'a> {
         let (effects, invocations) = (self.analysis.effects.len(), self.analysis.invocations.len());
         let (status, printed) =
             if diverts_stdout { self.capture(work) } else { (work(self), hole::ANY) };
-        (self.redirects, self.stdin, self.pipeline_start) = (outer, stdin, pipeline_start);
+        (self.redirects, self.stdin, self.pipeline) = (outer, stdin, pipeline);
 
         // The files are opened before the command runs, wherever it moves to.
         let cwd = std::mem::replace(&mut self.frame.cwd, cwd);
@@ -77,17 +78,11 @@ impl<'a> Evaluator<'a> {
             );
         }
         self.frame.cwd = cwd;
-        let is_saved =
-            last_stdout.is_some_and(|position| !outputs[position].target.text.starts_with("/dev/"));
+        let is_saved = last_stdout
+            .map_or(is_discarded, |position| !outputs[position].target.text.starts_with("/dev/"));
         if is_saved && self.analysis.invocations.len() == invocations + 1 {
             // What one program reads into a file is not shown to anyone.
-            let shown: Vec<_> = self
-                .analysis
-                .effects
-                .drain(effects..)
-                .filter(|effect| effect.kind != EffectKind::Read)
-                .collect();
-            self.analysis.effects.extend(shown);
+            self.hide_reads(effects, |_| true);
         }
         let reads_file = redirects.iter().any(|one| matches!(one.kind, RedirectKind::Read(_)));
         match status {
@@ -122,6 +117,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => return,
         };
+        self.may_show([text].into_iter());
         if matches!(redirect.descriptor, None | Some(0)) {
             self.stdin = text;
         }
@@ -151,12 +147,14 @@ impl<'a> Evaluator<'a> {
         let mut recent = self
             .analysis
             .effects
-            .get(self.pipeline_start..)
+            .get(self.pipeline.start..)
             .unwrap_or_default()
             .iter()
             .rev()
             .take(RECENT_EFFECTS);
-        recent.any(|effect| effect.kind == EffectKind::Read && effect.spelled == path)
+        recent.any(|effect| {
+            matches!(effect.kind, EffectKind::Read | EffectKind::Search) && effect.spelled == path
+        })
     }
 
     /// What giving a file this content amounts to.

@@ -345,6 +345,23 @@ impl<'a> Machine<'_, 'a> {
         UNKNOWN
     }
 
+    /// `text` is a language, and perhaps the statement that the call amounts to when `argument` does not narrow it.
+    pub fn query(&mut self, text: &'a str, argument: Option<Value<'a>>) -> Value<'a> {
+        let (language, codes) = match (text.split_once(' '), argument) {
+            (Some((language, code)), None) => (language, vec![code]),
+            (Some((language, code)), Some(Value::List(list))) if self.lists[list].is_empty() => {
+                (language, vec![code])
+            }
+            (None, Some(code)) => (text, self.texts(code)),
+            _ => return UNKNOWN,
+        };
+        for code in codes {
+            let code = self.without_wildcards(code);
+            self.acts.push(Act::Query { language, code });
+        }
+        UNKNOWN
+    }
+
     pub fn evaluate(&mut self, code: Option<Value<'a>>) -> Value<'a> {
         let code = match code {
             None | Some(Value::Function(_)) => return UNKNOWN,

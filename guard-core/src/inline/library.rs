@@ -123,6 +123,7 @@ impl<'a> Machine<'_, 'a> {
             }
             Operation::ChangeDirectory => self.change_directory(call, given),
             Operation::Evaluate => self.evaluate(given),
+            Operation::Query => self.query(text, given),
             Operation::Import => match of {
                 Value::Text(name) if hole::is_known(name) => self.named(name),
                 _ => UNKNOWN,

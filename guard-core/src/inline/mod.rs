@@ -62,6 +62,11 @@ pub enum Act<'a> {
     Evaluate(&'a str),
     /// Runs the statements in a file (`\i`, `.read`, `source`).
     Include(&'a str),
+    /// Sends text in a statement language to a database.
+    Query {
+        language: &'a str,
+        code: &'a str,
+    },
     /// One normalized statement of a statement language.
     Statement(&'a str),
     /// The code is past a limit, so the rest of it was not read.
@@ -99,4 +104,14 @@ pub fn read<'a>(
     } else {
         Vec::new()
     }
+}
+
+/// What `code` in a statement language does.
+pub fn statements<'a>(
+    rules: &Ruleset,
+    language: &Language,
+    code: &'a str,
+    arena: &'a Bump,
+) -> Vec<Act<'a>> {
+    statements::read(grammar::Grammar { rules, language }, code, arena)
 }

@@ -316,6 +316,7 @@ keywords! {
         Move = "move",
         ChangeDirectory = "change-directory",
         Evaluate = "evaluate",
+        Query = "query",
         Import = "import",
         Alias = "alias",
         Member = "member",
@@ -334,8 +335,8 @@ keywords! {
         Parent = "parent",
         Parents = "parents",
         FileName = "file-name",
-Extension = "extension",
-Sibling = "sibling",
+        Extension = "extension",
+        Sibling = "sibling",
         Home = "home",
         Cwd = "cwd",
         Temporary = "temporary",
@@ -354,14 +355,21 @@ Sibling = "sibling",
         Walk = "walk",
         List = "list",
         Pairs = "pairs",
-Slice = "slice",
+        Slice = "slice",
         Reorder = "reorder",
-Shift = "shift",
+        Shift = "shift",
         Push = "push",
         Map = "map",
         Filter = "filter",
         StartsWith = "starts-with",
         EndsWith = "ends-with",
+    }
+
+    /// What a program leaves out of the text that it reads.
+    Hidden {
+        All = "all",
+        /// What follows the `=` of each line.
+        Values = "values",
     }
 
     /// A Rust reader for a program whose table cannot say it all.
@@ -376,6 +384,7 @@ Shift = "shift",
         Find = "find",
         Fd = "fd",
         Grep = "grep",
+        Ripgrep = "ripgrep",
         List = "list",
         Xargs = "xargs",
         Parallel = "parallel",

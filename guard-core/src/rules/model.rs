@@ -5,8 +5,8 @@
 
 use super::cues::Cues;
 use super::keywords::{
-    Clause, Decision, EffectKind, Escapes, Grammar, Habit, LossKind, Mark, Operation, Output,
-    Place, Position, Role, Set, Severity, Signal, Span, Style,
+    Clause, Decision, EffectKind, Escapes, Grammar, Habit, Hidden, LossKind, Mark, Operation,
+    Output, Place, Position, Role, Set, Severity, Signal, Span, Style,
 };
 use super::tables::{Prose, Run, Text};
 
@@ -125,6 +125,7 @@ lowered! {
         pub subcommands: Run<Program>,
         pub runs: Run<Payload>,
         pub effects: Run<EffectRule>,
+        pub hides: Run<Hiding>,
         pub output: Option<Output>,
         pub grammar: Option<Grammar>,
     }
@@ -185,6 +186,14 @@ lowered! {
  pub folders: bool,
     }
 
+    pub struct Hiding {
+        pub what: Hidden,
+        /// For the first operand.
+        pub operand: Patterns,
+        pub when: Run<OptionTest>,
+        pub unless: Run<OptionTest>,
+    }
+
     pub enum Recursive {
         Never,
         Always,
@@ -214,6 +223,7 @@ lowered! {
         pub ignored_output: Patterns,
         pub precious: Patterns,
         pub setup_verbs: Patterns,
+        pub throwaway_databases: Patterns,
         pub cache_markers: Run<Text>,
     }
 
@@ -295,12 +305,21 @@ lowered! {
 impl Does {
     /// Whether a call does something that is reported, as opposed to giving a value.
     pub fn is_reported(self) -> bool {
-        use Operation::{ChangeDirectory, Copy, Evaluate, Move, Open, OpenMarked, Shell, Spawn};
+        use Operation::{
+            ChangeDirectory, Copy, Evaluate, Move, Open, OpenMarked, Query, Shell, Spawn,
+        };
         matches!(
             self,
             Self::Effect(_)
                 | Self::Operation(
-                    Open | OpenMarked | Shell | Spawn | Copy | Move | ChangeDirectory | Evaluate
+                    Open | OpenMarked
+                        | Shell
+                        | Spawn
+                        | Copy
+                        | Move
+                        | ChangeDirectory
+                        | Evaluate
+                        | Query
                 )
         )
     }

@@ -13,8 +13,8 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::keywords::{
-    Clause, Decision, EffectKind, Escapes, Grammar, Habit, LossKind, Mark, Operation, Output,
-    Place, Position, Role, Severity, Signal, Span, Style,
+    Clause, Decision, EffectKind, Escapes, Grammar, Habit, Hidden, LossKind, Mark, Operation,
+    Output, Place, Position, Role, Severity, Signal, Span, Style,
 };
 
 /// A mistake in a rule file.
@@ -244,8 +244,17 @@ written! {
         pub values: String,
         pub runs: Many<PayloadSpec>,
         pub effects: Many<EffectSpec>,
+        pub hides: Many<HidingSpec>,
         pub output: Option<Output>,
         pub grammar: Option<Grammar>,
+    }
+
+    /// What a program reads and does not print, when its options and first operand fit.
+    pub struct HidingSpec {
+        pub what: Option<Hidden>,
+        pub operand: Many<String>,
+        pub when: Many<String>,
+        pub unless: Many<String>,
     }
 
     pub struct PayloadSpec {
@@ -292,6 +301,7 @@ written! {
         pub ignored_output: Many<String>,
         pub precious: Many<String>,
         pub setup_verbs: Many<String>,
+        pub throwaway_databases: Many<String>,
         pub cache_markers: Many<String>,
     }
 

@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use std::ops::Index;
 
 use super::model::{
-    Callable, EffectRule, Entry, Language, Matcher, OptionTest, Paths, Pattern, Patterns, Payload,
-    Profile, Program, Rule, SpanForm, Spelling, Test, Word,
+    Callable, EffectRule, Entry, Hiding, Language, Matcher, OptionTest, Paths, Pattern, Patterns,
+    Payload, Profile, Program, Rule, SpanForm, Spelling, Test, Word,
 };
 use super::pattern::Regexes;
 
@@ -114,6 +114,7 @@ tables! {
     spellings: Spelling,
     payloads: Payload,
     effects: EffectRule,
+    hidings: Hiding,
     option_tests: OptionTest,
     matchers: Matcher,
     rules: Rule,

@@ -2,7 +2,7 @@
 
 use bumpalo::collections::Vec as ArenaVec;
 
-use super::find_regex::{Dialect, respell};
+use super::posix_regex::{Dialect, respell};
 use crate::analysis::{Extent, Word};
 use crate::disk::{Filter, Search, Walk};
 use crate::eval::effects::Touch;
@@ -49,7 +49,7 @@ struct Expression<'e, 'a> {
     actions: ArenaVec<'a, Action<'a>>,
     /// Contents come before their folder, so `-prune` does nothing.
     is_depth_first: bool,
-    dialect: Dialect,
+    dialect: Option<Dialect>,
 }
 
 impl<'a> Expression<'_, 'a> {
@@ -176,13 +176,14 @@ impl<'a> Expression<'_, 'a> {
             }
             "-regex" | "-iregex" => {
                 let pattern = Some(self.argument().text).filter(|pattern| hole::is_known(pattern));
-                let regex = pattern
-                    .and_then(|pattern| respell(pattern, self.dialect, primary == "-iregex"));
+                let regex = pattern.and_then(|pattern| {
+                    respell(pattern, self.dialect?, true, primary == "-iregex")
+                });
                 return regex.map_or(Filter::Fixed(None), |regex| {
                     Filter::Regex(self.evaluator.arena.alloc_str(&regex))
                 });
             }
-            "-regextype" => self.dialect = Dialect::named(self.argument().text),
+            "-regextype" => self.dialect = Dialect::of_find(self.argument().text),
             "-type" => {
                 return Some(self.argument().text)
                     .filter(|letters| hole::is_known(letters))
@@ -245,9 +246,9 @@ impl<'a> Evaluator<'a> {
             actions: self.list_of_few(),
             is_depth_first: false,
             dialect: if options.iter().any(|option| option.text == "-E") {
-                Dialect::Extended
+                Some(Dialect::Extended)
             } else {
-                Dialect::Default
+                Some(Dialect::Emacs)
             },
         };
         let mut filter = expression.sequence(0);

@@ -4,10 +4,11 @@
 
 mod feeders;
 mod find;
-mod find_regex;
 mod git;
+mod grep;
 mod package;
 mod placing;
+mod posix_regex;
 mod streams;
 mod transfer;
 
@@ -47,7 +48,7 @@ impl<'a> Evaluator<'a> {
             Grammar::Git => self.git(invocation),
             Grammar::PackageScript => self.package_script(invocation),
             Grammar::Tee => self.tee(reading),
-            Grammar::Grep => self.grep(reading),
+            Grammar::Grep | Grammar::Ripgrep => self.grep(grammar, reading),
             Grammar::Mktemp => self.mktemp(reading),
             // The rest only print.
             _ if self.output.is_none() => {}

@@ -29,48 +29,6 @@ impl<'a> Evaluator<'a> {
         self.print(self.stdin);
     }
 
-    pub(super) fn grep(&mut self, reading: &Reading<'a>) {
-        let operands = reading.operands();
-        let files = if reading.has("pattern") || reading.has("all-names") {
-            operands
-        } else {
-            operands.get(1..).unwrap_or_default()
-        };
-        if reading.has("names") || reading.has("all-names") {
-            if self.output.is_some() {
-                let included =
-                    self.keep(reading.values("include").map(|pattern| Filter::name(pattern.text)));
-                let filters = [
-                    Filter::Kind("f"),
-                    if included.is_empty() {
-                        Filter::Fixed(Some(true))
-                    } else {
-                        Filter::Any(included)
-                    },
-                ];
-                self.print_found(
-                    files,
-                    &[&[Filter::Fixed(None)], &filters[..]].concat(),
-                    |search| search,
-                );
-            }
-            return;
-        }
-        if !reading.has("silent") {
-            files
-                .iter()
-                .filter(|file| file.text != "-")
-                .for_each(|&file| self.touch(Touch::new(EffectKind::Read), file));
-        }
-        match self.output {
-            None => {}
-            Some(_) if files.is_empty() && !reading.has("alter") && !reading.has("silent") => {
-                self.print_some_lines()
-            }
-            Some(_) => self.print(self.carried().unwrap_or(hole::ANY)),
-        }
-    }
-
     /// Prints what a search below `roots`, or else the working directory, may find.
     pub(super) fn print_found(
         &mut self,

@@ -2,6 +2,7 @@
 
 use super::placing::Transfer;
 use crate::analysis::{Extent, Word};
+use crate::choice::Choice;
 use crate::disk::{Member, Walk};
 use crate::eval::Evaluator;
 use crate::eval::effects::{Touch, remote_path};
@@ -28,6 +29,17 @@ impl<'a> Evaluator<'a> {
             (None, [sources @ .., destination]) => (sources, *destination),
             (None, []) => return,
         };
+        if let ([source], false) = (sources, reading.has("into"))
+            && let Some(pairs) = self.pairs(*source, destination)
+        {
+            for pair in pairs {
+                let pair = Reading { tables: &[], positionals: self.keep(pair), ..*reading };
+                self.attempt(|evaluator| {
+                    evaluator.nested((), |evaluator| evaluator.transfer(grammar, &pair))
+                });
+            }
+            return;
+        }
         let spares = reading.has("keep") && !reading.has("force") || reading.has("backup");
         let transfer = Transfer {
             clobbers: !spares && (grammar != Grammar::Link || reading.has("force")),
@@ -66,6 +78,27 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
+    }
+
+    /// In `mv "$f" "${f%.js}.ts"` over what a search finds, each source has a destination of its own.
+    fn pairs(&mut self, source: Word<'a>, destination: Word<'a>) -> Option<Vec<[Word<'a>; 2]>> {
+        let choices = &self.disk.choices;
+        choices.only(source.text)?;
+        let cut = choices
+            .cuts(destination.text)
+            .next()
+            .filter(|cut| hole::is_known(cut.after) && destination.glob.is_none())?;
+        let map = match cut.choice {
+            Choice::Mapped { of, map } if of == source.text => map,
+            _ if cut.marker == source.text => &|text| text,
+            _ => return None,
+        };
+        let members = self.disk.members(source.text, Walk::Always);
+        let pair = |member: Member<'a>| {
+            let target = self.concat(&[cut.before, map(member.text), cut.after]);
+            (member.extent == Extent::Itself).then(|| [member.text, target].map(Word::plain))
+        };
+        members.into_iter().map(pair).collect()
     }
 
     /// The paths that a source or a destination stands for.

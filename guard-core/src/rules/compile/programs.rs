@@ -6,9 +6,9 @@ use super::patterns::option_name;
 use super::{Lowered, Lowering, Mistake, Site};
 use crate::rules::keywords::Style;
 use crate::rules::model::{
-    EffectRule, Form, Payload, Program, Recursive, Selection, Selector, Spelling, Takes,
+    EffectRule, Form, Hiding, Payload, Program, Recursive, Selection, Selector, Spelling, Takes,
 };
-use crate::rules::source::{EffectSpec, PayloadSpec, ProgramSpec, RecursiveSpec, Unit};
+use crate::rules::source::{EffectSpec, HidingSpec, PayloadSpec, ProgramSpec, RecursiveSpec, Unit};
 use crate::rules::tables::{Run, Text};
 
 /// A word of some table's name. It has no table of its own when only its subcommands do.
@@ -87,6 +87,7 @@ impl<'a> Lowering<'a> {
             subcommands: self.ruleset.add(subcommands),
             runs: Run::default(),
             effects: Run::default(),
+            hides: Run::default(),
             output: None,
             grammar: None,
         };
@@ -116,6 +117,11 @@ impl<'a> Lowering<'a> {
             .iter()
             .map(|effect| self.effect(effect, options))
             .collect::<Lowered<Vec<_>>>()?;
+        let hides = spec
+            .hides
+            .iter()
+            .map(|hiding| self.hiding(hiding, options))
+            .collect::<Lowered<Vec<_>>>()?;
         Ok(Program {
             aliases: self.ruleset.add_texts(spec.aliases.iter()),
             means: self.ruleset.add_texts(spec.means.split_whitespace()),
@@ -127,6 +133,7 @@ impl<'a> Lowering<'a> {
             options: self.ruleset.add(spellings),
             runs: self.ruleset.add(runs),
             effects: self.ruleset.add(effects),
+            hides: self.ruleset.add(hides),
             output: spec.output,
             grammar: spec.grammar,
             ..bare
@@ -204,6 +211,14 @@ impl<'a> Lowering<'a> {
             globs: spec.globs,
             folders: spec.folders,
         })
+    }
+
+    fn hiding(&mut self, spec: &'a HidingSpec, options: &[&str]) -> Lowered<Hiding> {
+        let Selection { when, unless, .. } =
+            self.selection("operands", &spec.when, &spec.unless, options)?;
+        let what =
+            spec.what.ok_or_else(|| Mistake::new("hides", "a `hides` entry needs a `what`"))?;
+        Ok(Hiding { what, operand: self.patterns(spec.operand.iter())?, when, unless })
     }
 
     fn selection(

@@ -27,6 +27,11 @@ impl<'a> Evaluator<'a> {
             "show" if operands.iter().any(|word| word.text.contains(':')) => {
                 self.print(self.disk.choices.add(Choice::Content(hole::ANY)))
             }
+            "diff" if reading.has("names") => {
+                let changed =
+                    [Filter::skipping(".git", self.arena), Filter::Kind("fl"), Filter::Fixed(None)];
+                self.print_found(&[], &changed, |search| search);
+            }
             "ls-files" if !reading.has("alter") => {
                 let patterns = self.keep(
                     operands
