@@ -1,4 +1,7 @@
-//! Runs the real git, without side effects and against a deadline.
+//! Runs the real git against a deadline, without letting it write to the repository.
+//!
+//! `git status` still runs the clean filters that the repository's config names, such as
+//! git-lfs, since it cannot tell what has changed without them. A clone brings no config.
 
 use std::io::{self, Read};
 use std::path::Path;
