@@ -7,6 +7,7 @@ mod files;
 mod history;
 mod labelled;
 mod payloads;
+mod programs;
 mod questions;
 #[cfg(unix)]
 mod repositories;
