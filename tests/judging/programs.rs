@@ -83,6 +83,7 @@ fn copies_and_extractions_replace_what_they_land_on() {
         allow ditto -c -k --keepParent dist /tmp/dist.zip
         ask   tar xf /tmp/backup.tar src/main.js
         ask   tar -xzf /tmp/backup.tgz .env
+        allow tar -czf /tmp/a.tgz "$DIR"; tar czf "$OUT" src; tar -I 'zstd -19' -cf /tmp/a.tzst src
         allow tar -xOf /tmp/backup.tar src/main.js
         allow tar xf /tmp/backup.tar -C /tmp/old src/main.js
         allow tar xzf /tmp/backup.tgz README.md
