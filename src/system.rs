@@ -109,9 +109,12 @@ impl World for System<'_> {
         Ok(shell_path(&fs::read_link(native_path(path))?))
     }
 
+    fn may_ignore_case(&self) -> bool {
+        cfg!(any(target_os = "macos", windows))
+    }
+
     fn respell(&self, path: &str) -> Option<String> {
-        let ignores_case = cfg!(any(target_os = "macos", windows));
-        ignores_case
+        self.may_ignore_case()
             .then(|| fs::canonicalize(native_path(path)).ok())
             .flatten()
             .map(|real| shell_path(&real))

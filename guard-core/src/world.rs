@@ -29,6 +29,11 @@ pub trait World {
 
     fn link_target(&self, path: &str) -> io::Result<String>;
 
+    /// Whether any file system here may ignore letter case. If not, [`Self::respell`] is spared.
+    fn may_ignore_case(&self) -> bool {
+        true
+    }
+
     /// How the file system spells an existing path, if it ignores letter case and spells it otherwise.
     fn respell(&self, _path: &str) -> Option<String> {
         None

@@ -256,6 +256,9 @@ impl<'a> Disk<'a> {
     /// What the file at a real path would hold by now. What is still on disk stands as a [`Choice::Content`].
     pub fn content(&self, path: &'a str) -> &'a str {
         let on_disk = |origin| self.choices.add(Choice::Content(origin));
+        if self.is_untouched() {
+            return on_disk(path);
+        }
         let changes = self.ledger.borrow().get(path).cloned().unwrap_or_default();
         if self.spend(changes.len()).is_err() {
             return crate::hole::ANY;

@@ -138,7 +138,8 @@ impl<'a> Disk<'a> {
             true => absolute,
             false => self.follow_links(absolute, follow)?,
         };
-        Ok(if self.is_link_now(resolved) { resolved } else { self.respelled(resolved) })
+        let is_respelled = self.world.may_ignore_case() && !self.is_link_now(resolved);
+        Ok(if is_respelled { self.respelled(resolved) } else { resolved })
     }
 
     /// Whether `absolute` is its own real path, as most are.
@@ -149,7 +150,10 @@ impl<'a> Disk<'a> {
             return false;
         }
         let known = self.link_free.get();
-        if !path::ancestors(folder).take_while(|above| !path::is_within(known, above)).all(is_plain)
+        if folder != known
+            && !path::ancestors(folder)
+                .take_while(|above| !path::is_within(known, above))
+                .all(is_plain)
         {
             return false;
         }

@@ -127,19 +127,27 @@ impl<'a> Evaluator<'a> {
         if word.text.is_empty() || self.loads_environment && touch.kind == EffectKind::Read {
             return;
         }
-        let cwd = self.frame.cwd;
-        if word.glob.is_none() && hole::is_known(word.text) && hole::is_known(cwd)
-            || self.site.remote
-        {
-            return self.touch_path(touch, Member::named(path::join(cwd, word.text, self.arena)));
+        if self.is_one_path(word) || self.site.remote {
+            return self.touch_path(touch, self.one_path(word));
         }
         for member in self.paths_of(word, touch.walk()) {
             self.touch_path(touch, member);
         }
     }
 
+    fn is_one_path(&self, word: Word<'a>) -> bool {
+        word.glob.is_none() && hole::is_known(word.text) && hole::is_known(self.frame.cwd)
+    }
+
+    fn one_path(&self, word: Word<'a>) -> Member<'a> {
+        Member::named(path::join(self.frame.cwd, word.text, self.arena))
+    }
+
     /// The absolute paths that a word stands for.
     pub(super) fn paths_of(&self, word: Word<'a>, walk: Walk) -> Vec<Member<'a>> {
+        if self.is_one_path(word) && !word.text.is_empty() {
+            return vec![self.one_path(word)];
+        }
         let mut paths = Vec::new();
         for member in self.disk.paths(self.frame.cwd, self.value_of(word), walk) {
             let pattern = (walk != Walk::Never).then(|| self.as_pattern(member.text)).flatten();

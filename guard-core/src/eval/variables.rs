@@ -96,6 +96,8 @@ pub(super) struct Variables<'a> {
     pub trail: Vec<(Key<'a>, Option<Slot<'a>>)>,
     pub hidden: Vec<Hidden<'a>>,
     pub level: u32,
+    /// A function or an alias has been defined, so each command's name has to be looked up.
+    has_commands: bool,
     /// Shells below this level are on another machine, whose environment does not come along.
     pub first_visible_level: u32,
 }
@@ -107,7 +109,7 @@ impl<'a> Variables<'a> {
 
     #[inline]
     pub fn visible(&self, key: Key<'a>) -> Option<Value<'a>> {
-        if self.slots.is_empty() {
+        if self.slots.is_empty() || !self.has_commands && !matches!(key, Key::Variable(_)) {
             return None;
         }
         self.slot(key).filter(|slot| self.sees(key, slot)).map(|slot| slot.value)
@@ -156,6 +158,7 @@ impl<'a> Variables<'a> {
     }
 
     fn swap(&mut self, key: Key<'a>, slot: Option<Slot<'a>>) -> Option<Slot<'a>> {
+        self.has_commands |= !matches!(key, Key::Variable(_));
         match slot {
             Some(slot) => self.slots.insert(key, slot),
             None => self.slots.remove(&key),
