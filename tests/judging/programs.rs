@@ -67,6 +67,14 @@ fn copies_and_extractions_replace_what_they_land_on() {
         allow scp -r dist notes.txt web:/srv/
         ask   docker cp web:/app/.env .
         allow docker cp web:/app/dist .
+        allow scp -r web:/srv/app/reports/ .
+        ask   scp -r web:/srv/app/src/ .
+        ask   docker cp web:/app/. .
+        allow kubectl cp README.md "$NS/$POD:/tmp/x"
+        allow cp --update=none README.md .env
+        ask   cp --update=older README.md .env
+        allow T=$(security find-generic-password -s npm -w); npm whoami
+        ask   T=$(security find-generic-password -s npm -w); echo "$T"
         allow docker cp src/main.js "$ID":/app/src/
         ask   docker compose cp web:/app/notes.txt notes.txt
         ask   kubectl cp -c api prod/api-0:/app/.env .env

@@ -255,6 +255,7 @@ impl<'a> Evaluator<'a> {
         };
         self.check_subcommand(invocation, table);
         let effects = &self.rules[table.effects];
+        self.has_picked_value |= table.output == Some(Output::Secret);
         let reads = self.table_effects(effects, reading, table.output);
         if let Some(grammar) = table
             .grammar

@@ -155,8 +155,8 @@ struct Evaluator<'a> {
     captures: usize,
     /// What is read now goes into the environment, not to the model.
     loads_environment: bool,
-    /// In the current substitution, lines have been picked by name.
-    has_picked_lines: bool,
+    /// In the current substitution, a line or a stored secret has been picked by name.
+    has_picked_value: bool,
     /// The positions of reads whose values have not been printed so far.
     withheld: Vec<usize>,
     /// A program that fetches from the network has run.
@@ -218,7 +218,7 @@ impl<'a> Evaluator<'a> {
             output: None,
             captures: 0,
             loads_environment: false,
-            has_picked_lines: false,
+            has_picked_value: false,
             withheld: Vec::new(),
             has_downloaded: false,
             depth: 0,

@@ -61,12 +61,12 @@ impl<'a> Evaluator<'a> {
             if is_stage { self.analysis.effects.len() } else { self.pipeline.hidden };
     }
 
-    /// Runs a substitution. One that picks lines by name loads a value as `source` would.
+    /// Runs a substitution. One that picks a value by name loads it as `source` would.
     pub(super) fn withholding<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (start, outer) =
-            (self.analysis.effects.len(), std::mem::take(&mut self.has_picked_lines));
+            (self.analysis.effects.len(), std::mem::take(&mut self.has_picked_value));
         let result = work(self);
-        if std::mem::replace(&mut self.has_picked_lines, outer) {
+        if std::mem::replace(&mut self.has_picked_value, outer) {
             let hidden = self.hide_reads(start, |_| true);
             self.withheld.extend(hidden);
         }

@@ -172,6 +172,7 @@ keywords! {
         Lines = "lines",
         Input = "input",
         Name = "name",
+        Secret = "secret",
     }
 
     /// A habit of a language's grammar.
@@ -379,6 +380,7 @@ keywords! {
         Move = "move",
         Link = "link",
         Sync = "sync",
+        RemoteCopy = "remote-copy",
         Tee = "tee",
         Env = "env",
         Find = "find",

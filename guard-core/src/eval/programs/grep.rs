@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
         let is_name = |pattern: &str| {
             pattern.split(|next| !is_name_character(next)).any(|word| word.len() >= SHORTEST_NAME)
         };
-        self.has_picked_lines |= !reading.has("invert") && pattern.is_some_and(is_name);
+        self.has_picked_value |= !reading.has("invert") && pattern.is_some_and(is_name);
         match pattern.filter(|_| grammar == Grammar::Grep) {
             _ if !files.is_empty()
                 || ["alter", "only", "silent"].iter().any(|option| reading.has(option)) =>

@@ -34,6 +34,7 @@ impl<'a> Evaluator<'a> {
         match grammar {
             Grammar::Copy | Grammar::Move | Grammar::Link => self.transfer(grammar, reading),
             Grammar::Sync => self.sync(reading),
+            Grammar::RemoteCopy => self.remote_copy(reading),
             Grammar::Env => return self.env(reading),
             Grammar::Command if !reading.has("look-up") => {
                 return self.run_wrapped(reading.operands());

@@ -40,7 +40,9 @@ impl<'a> Evaluator<'a> {
             }
             return;
         }
-        let spares = reading.has("keep") && !reading.has("force") || reading.has("backup");
+        let keeps = reading.has("keep")
+            || reading.value("update").is_some_and(|when| when.text.starts_with("none"));
+        let spares = keeps && !reading.has("force") || reading.has("backup");
         let transfer = Transfer {
             clobbers: !spares && (grammar != Grammar::Link || reading.has("force")),
             follows_source: grammar == Grammar::Copy && follows_source(reading),
@@ -147,6 +149,24 @@ impl<'a> Evaluator<'a> {
             let transfer = Transfer::new(if moves { Grammar::Move } else { Grammar::Copy });
             self.place(transfer, from, to, is_folder.then(|| self.name_of(from)));
         }
+    }
+
+    /// `scp` and its kin are `rsync`, except that a source's final slash means nothing, and a host may be `namespace/pod`.
+    pub(super) fn remote_copy(&mut self, reading: &Reading<'a>) {
+        let count = reading.operands().len();
+        let respelled = |(position, word): (usize, &Word<'a>)| {
+            let is_source =
+                position + 1 < count && word.text.len() > 1 && !word.text.ends_with(":/");
+            let text = if is_source { path::without_final_slashes(word.text) } else { word.text };
+            let in_namespace = text.split_once('/').filter(|(namespace, rest)| {
+                !matches!(*namespace, "" | "." | "..")
+                    && !namespace.contains(':')
+                    && remote_path(rest).is_some()
+            });
+            Word { text: in_namespace.map_or(text, |(_, rest)| rest), ..*word }
+        };
+        let positionals = self.keep(reading.operands().iter().enumerate().map(respelled));
+        self.sync(&Reading { tables: &[], positionals, ..*reading });
     }
 
     pub(super) fn sync(&mut self, reading: &Reading<'a>) {
