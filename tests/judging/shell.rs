@@ -288,3 +288,18 @@ fn queries_in_inline_code_are_judged_as_statements() {
         "#,
     );
 }
+
+#[test]
+fn a_step_that_fails_or_comes_too_late_protects_nothing() {
+    World::new().expect(
+        r#"
+        ask   mkdir new/inner; cd new/inner; rm -rf *
+        allow mkdir -p new/inner; cd new/inner; rm -rf *
+        allow mkdir new new/inner; cd new/inner; rm -rf *
+        ask   python3 -c "open('notes.txt', 'w').write(open('notes.txt').read().upper())"
+        ask   python3 -c "p = 'notes.txt'; f = open(p, 'w'); f.write('# ' + open(p).read())"
+        allow python3 -c "p = 'notes.txt'; s = open(p).read(); open(p, 'w').write(s); print(open(p).read())"
+        allow python3 -c "open('notes.txt', 'w').write(open('README.md').read())"
+        "#,
+    );
+}

@@ -21,6 +21,8 @@ pub(super) struct Touch<'a> {
     pub keeps_link: bool,
     /// It fails on anything but a folder.
     pub needs_folder: bool,
+    /// It fails where the folder above is missing.
+    pub needs_parent: bool,
     /// What lands there is moved from elsewhere, so it is not the session's own.
     pub is_moved: bool,
     /// What is written, if the command says.
@@ -36,6 +38,7 @@ impl Touch<'_> {
             redirect: false,
             keeps_link: false,
             needs_folder: false,
+            needs_parent: false,
             is_moved: false,
             content: None,
             git: None,
@@ -89,8 +92,13 @@ impl<'a> Evaluator<'a> {
                 Recursive::With(option) => reading.has(&self.rules[option]),
             };
             let content = output.and_then(taint);
-            let touch =
-                Touch { recursive, content, needs_folder: rule.folders, ..Touch::new(rule.kind) };
+            let touch = Touch {
+                recursive,
+                content,
+                needs_folder: rule.folders,
+                needs_parent: rule.needs_parent,
+                ..Touch::new(rule.kind)
+            };
             for &word in reading.select(self.rules, rule.selection.selector, self.arena).0 {
                 let word = match word.text.split_once(&self.rules[rule.strip]) {
                     _ if rule.globs && word.glob.is_none() => Word {
@@ -275,7 +283,9 @@ impl<'a> Evaluator<'a> {
         let moved_away = vacated.into_iter().map(Saved::moved_away);
         effect.saved = self.keep(self.git.saved().chain(moved_away));
         effect.exposed = self.git.exposed;
-        if effect.extent != Extent::Itself {
+        let is_orphan =
+            || path::parent(real).is_some_and(|folder| matches!(disk.kind(folder), Ok(None)));
+        if effect.extent != Extent::Itself || touch.needs_parent && is_orphan() {
             return;
         }
         let makes = matches!(

@@ -3,14 +3,14 @@
 use super::Act;
 use super::library::Call;
 use super::machine::Machine;
-use super::token::{Bracket, Kind};
+use super::token::{Bracket, Kind, Token};
 use super::value::{UNKNOWN, Value};
 use crate::rules::keywords::{EffectKind, Habit, Role, Span};
 use crate::{hole, path, text};
 
 /// How many tokens may stand between opening a file and closing it with no room for a write.
 const IDLE_TOKENS: usize = 4;
-/// The owner of calls that empty an open file.
+/// The owner of calls on an open file. Those with an effect empty it, and the others write to it.
 const FILE_OWNER: &str = "<file>";
 
 impl<'a> Machine<'_, 'a> {
@@ -81,10 +81,25 @@ impl<'a> Machine<'_, 'a> {
                 Value::Text(hole::NETWORK)
             }
             _ => {
-                self.touch(EffectKind::Read, source, false);
+                let kind = if self.refills(source) { EffectKind::Empty } else { EffectKind::Read };
+                self.touch(kind, source, false);
                 UNKNOWN
             }
         }
+    }
+
+    /// Whether `source` is read to be written to itself, as in `open(f, 'w').write(open(f).read())`. It is empty by then.
+    fn refills(&self, source: Value<'a>) -> bool {
+        let (Value::Text(path) | Value::Path(path)) = source else { return false };
+        let opened = Act::Effect { kind: EffectKind::Write, path, recursive: false, glob: false };
+        let before = self.tokens.get(self.statement_start..self.at).unwrap_or_default();
+        let is_around = |(distance, pair): (usize, &[Token<'_>])| {
+            pair[1].opens(Bracket::Round)
+                && pair[1].width as usize > distance + 1
+                && self.grammar.callable(FILE_OWNER, pair[0].text).is_some()
+        };
+        self.acts.last() == Some(&opened)
+            && before.windows(2).rev().take(8 * IDLE_TOKENS).enumerate().any(is_around)
     }
 
     /// Opens a file in a mode such as `r`, `w` or `a+`.
@@ -127,7 +142,10 @@ impl<'a> Machine<'_, 'a> {
         let mut until_closed = later
             .take_while(|token| !token.is(Role::Close) && token.kind != Kind::Close(Bracket::Body));
         group > 0
-            && self.grammar.callable(FILE_OWNER, after[group - 1].text).is_some()
+            && self
+                .grammar
+                .callable(FILE_OWNER, after[group - 1].text)
+                .is_some_and(|call| call.does.is_reported())
             && !until_closed.any(|token| token.opens(Bracket::Round))
     }
 

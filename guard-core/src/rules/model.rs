@@ -184,6 +184,7 @@ lowered! {
         pub hosts: bool,
         pub globs: bool,
  pub folders: bool,
+ pub needs_parent: bool,
     }
 
     pub struct Hiding {

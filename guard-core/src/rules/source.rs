@@ -277,6 +277,8 @@ written! {
         pub globs: bool,
  /// It fails on anything but a folder.
  pub folders: bool,
+ /// It fails where the folder above is missing.
+ pub needs_parent: bool,
         pub when: Many<String>,
         pub unless: Many<String>,
     }

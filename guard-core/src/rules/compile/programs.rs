@@ -210,6 +210,7 @@ impl<'a> Lowering<'a> {
             hosts: spec.hosts,
             globs: spec.globs,
             folders: spec.folders,
+            needs_parent: spec.needs_parent,
         })
     }
 
