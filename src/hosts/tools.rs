@@ -131,7 +131,7 @@ fn searched<'a>(
         if paths.len() + folders.len() * names.len() > MAX_PATHS {
             return Err(Unreadable::TooManyPaths);
         }
-        for name in names.iter().filter(|name| !name.contains(['*', '?', '['])) {
+        for name in &names {
             paths.extend(folders.iter().map(|folder| resolve(name, folder, arena)));
         }
     }

@@ -77,3 +77,31 @@ fn a_crash_denies() {
         assert_denied(&child.wait_with_output().unwrap().into(), "crashed");
     }
 }
+
+#[test]
+fn a_long_command_is_decoded_whole_wherever_its_escapes_fall() {
+    let machine = Machine::new();
+    for padding in 0..24 {
+        // Were one line end or quote lost, the last line would be part of a comment or a string.
+        let lines =
+            format!("#{}\n{}", "a".repeat(padding), "echo \"\\\\ SMILE\" # c\n".repeat(2000));
+        let decision = |last: &str| {
+            let message = machine.message("claude", &format!("{lines}{last}")).to_string();
+            let input = message.replace("SMILE", r"\ud83d\ude00");
+            Ran::of(machine.command(BINARY).args(["hook", "claude"]), input.as_bytes())
+        };
+        let (clean, stopped) = (decision("ls"), decision("git push --force"));
+        assert!(clean.code == 0 && clean.out.is_empty(), "{clean:?}");
+        assert!(stopped.out.contains("git-force-push"), "{stopped:?}");
+    }
+}
+
+#[test]
+fn running_out_of_stack_denies() {
+    let machine = Machine::new();
+    let nested = format!("{}ls{}", "echo $(".repeat(60), ")".repeat(60));
+    let mut shell = machine.command("sh");
+    shell.args(["-c", r#"ulimit -s 64 && exec "$0" hook claude"#, BINARY]);
+    let message = machine.message("claude", &nested).to_string();
+    assert_denied(&Ran::of(&mut shell, message.as_bytes()), "crashed");
+}

@@ -92,6 +92,7 @@ fn every_tool_is_judged_by_what_it_touches() {
         ("claude", "Read", json!({ "path": "PATH" })),
         ("claude", "Grep", json!({ "pattern": "x", "path": "PATH" })),
         ("claude", "Grep", json!({ "pattern": "x", "glob": "{*.md,PATH}" })),
+        ("claude", "Grep", json!({ "pattern": "x", "glob": "config/**/PATH" })),
         ("claude", "Grep", json!({ "pattern": "x", "glob": "PATH{.local,.production}" })),
         ("claude", "Monitor", json!({ "command": "cat PATH" })),
         ("gemini", "read_file", json!({ "file_path": "@PATH" })),

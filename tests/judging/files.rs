@@ -55,6 +55,8 @@ fn deleting_is_judged_by_what_is_there() {
         ask   {rm,-rf,src}
         ask   npx rimraf 'src/**/*.js'
         allow npx rimraf 'dist/**/*.js'
+        ask   npx del-cli 'src/**/*.js'
+        ask   git cat-file -p HEAD:src/main.js > src/main.js
         "#,
     );
 }

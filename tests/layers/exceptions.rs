@@ -133,3 +133,13 @@ fn a_layer_turns_packs_on_and_changes_actions() {
     home.layer(PROJECT, json!({ "packs": [&cmdguard::RULES[optional.pack]] }));
     assert!(!action());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_rule_about_searches_sees_through_a_symlink() {
+    let rule = json!({ "match": { "effect": "search", "path": "*/vault" } });
+    let home = Home::with(USER, json!({ "addRules": [rule] }));
+    home.link("app/link", "app/vault");
+    home.expect("ask", &["find vault", "find link/ -name x"]);
+    home.expect("allow", &["find other"]);
+}

@@ -16,7 +16,7 @@ impl Policy<'_> {
         }
         let denies = self.commands.answer("").denies_by_default;
         verdict.findings.extend(self.unreadable.iter().map(|cause| Finding {
-            detail: cause.clone(),
+            detail: format!("{}.", cause.trim_end_matches(['.', '?'])),
             at_stake: vec![cause.clone()],
             ..Finding::own(
                 "config-unreadable",
