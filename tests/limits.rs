@@ -258,3 +258,16 @@ fn the_reason_stays_short_however_much_is_found() {
     hook_stops(&world, ":", &format!("rm -rf /srv/{}", "long".repeat(100_000)), "cmdguard stopped");
     hook_stops(&world, ":", &format!("${}", "LONG".repeat(100_000)), "cmdguard stopped");
 }
+
+#[test]
+fn globs_after_many_doubtful_cds_take_little_memory() {
+    let world = World::new();
+    // Each `cd` may fail, so each `*` stands in twice as many folders as the last.
+    let lost = format!("cd {} x; cd b?/c x; rm *; cd d; ", "a".repeat(40)).repeat(2);
+    let command = lost + &"rm -rf *; rm *; cd d; ".repeat(3) + "ls";
+    let found = findings(capped(&world, SMALL_CAP, "true"), command);
+    assert!(
+        found.contains("recursive-deletion") && !found.contains("analysis-limit"),
+        "{found:.300}"
+    );
+}

@@ -90,7 +90,7 @@ pub struct Invocation<'a> {
 }
 
 /// How much of a path an effect reaches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Extent {
     #[default]
     Itself,

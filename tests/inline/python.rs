@@ -156,6 +156,7 @@ fn a_write_is_empty_only_when_that_is_plain() {
         ("s = ''; Path('a').write_text(s)", "write a"),
         ("Path('t').write_text(s); os.replace('t', 'a')", "write t; write a"),
         ("Path('t').write_text(''); os.replace('t', 'a')", "empty t; move t a"),
+        ("Path('t').write_text(s); os.replace('t', '')", "write t; move t "),
         ("open(x).read()", ""),
     ]);
 }

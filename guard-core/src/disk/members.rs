@@ -1,5 +1,7 @@
 //! Works out which words a value with choices and globs stands for.
 
+use foldhash::HashSet;
+
 use super::{Answer, Disk, Unreadable};
 use crate::analysis::Extent;
 use crate::choice::Choice;
@@ -9,7 +11,7 @@ use crate::{glob, hole, path, text};
 /// Choices may hold choices this deep.
 const MAX_NESTING: usize = 64;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Member<'a> {
     pub text: &'a str,
     pub extent: Extent,
@@ -48,13 +50,20 @@ impl<'a> Disk<'a> {
 
     /// The absolute paths that `value` stands for in `cwd`.
     pub fn paths(&self, cwd: &'a str, value: &'a str, walk: Walk) -> Vec<Member<'a>> {
-        let members = self.members(value, walk);
+        let mut members = self.members(value, walk);
         let is_relative = |member: &Member<'_>| !member.text.starts_with('/');
-        let directories = if members.iter().any(is_relative) {
+        let mut directories = if members.iter().any(is_relative) {
             self.members(cwd, Walk::Always)
         } else {
             vec![Member::named("/")]
         };
+        if directories.len() > 1 {
+            // A glob has been matched in each of them, and its repeats would square the work.
+            for list in [&mut members, &mut directories] {
+                let mut seen = HashSet::default();
+                list.retain(|member| seen.insert(*member));
+            }
+        }
         if self.spend(members.len() * directories.len()).is_err() {
             return vec![Member::named(hole::ANY)];
         }

@@ -334,8 +334,10 @@ impl<'a> Machine<'_, 'a> {
             // Moving a file that was just written into place is how an edit is made atomic.
             let write =
                 |path| Act::Effect { kind: EffectKind::Write, path, recursive: false, glob: false };
-            let is_edit =
-                moves && !from.contains(hole::ANY) && self.acts.last() == Some(&write(from));
+            let is_edit = moves
+                && !to.is_empty()
+                && !from.contains(hole::ANY)
+                && self.acts.last() == Some(&write(from));
             self.acts.push(if is_edit { write(to) } else { Act::Transfer { from, to, moves } });
         }
         UNKNOWN
