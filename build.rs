@@ -72,10 +72,7 @@ fn order_hot_code(root: &Path) -> Result<(), env::VarError> {
         && env::var("PROFILE")? == "release"
         && is_default_linker
     {
-        let unwinds = env::var("CARGO_CFG_PANIC")? == "unwind";
-        for script in ["no-unwinding.ld", "link-order.ld"].iter().skip(unwinds.into()) {
-            println!("cargo::rustc-link-arg-bins=-T{}", root.join(script).display());
-        }
+        println!("cargo::rustc-link-arg-bins=-T{}", root.join("link-order.ld").display());
     }
     Ok(())
 }

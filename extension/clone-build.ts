@@ -16,7 +16,6 @@ const SOURCES = [
   "build.rs",
   "src",
   "link-order.ld",
-  "no-unwinding.ld",
   "rules",
   "rules.schema.json",
   "guard-core/Cargo.toml",

@@ -10,7 +10,7 @@
 mod walk;
 
 use bumpalo::Bump;
-use guard_core::shell::{ParseError, parse, parse_expansions, unescape};
+use guard_core::shell::{ParseError, parse, unescape};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let arena = Bump::new();
@@ -18,8 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(ParseError::Syntax { offset, .. }) = parsed.error {
         assert!(text.is_char_boundary(offset as usize));
     }
-    let mut contents = walk::Contents::of(parsed.script);
-    contents.words(&parse_expansions(text, 0, &arena));
+    let contents = walk::Contents::of(parsed.script);
     contents.assert_spans_fit(text);
     unescape(text, &arena);
 });

@@ -54,7 +54,12 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn pipeline(&mut self, pipeline: &'a Pipeline<'a>) -> Status {
         let outer = self.site.invocation.map(|invocation| invocation.number);
-        self.pipeline = PipelineMark { start: self.analysis.effects.len(), hidden: 0, outer };
+        self.pipeline = PipelineMark {
+            start: self.analysis.effects.len(),
+            invocations: self.analysis.invocations.len(),
+            hidden: 0,
+            outer,
+        };
         let status = match pipeline.stages {
             [] => Status::Success,
             [only] if pipeline.negated => self.tested(|evaluator| evaluator.command(only)),

@@ -111,6 +111,8 @@ struct Frame<'a> {
 struct PipelineMark {
     /// How many effects there were.
     start: usize,
+    /// How many invocations there were.
+    invocations: usize,
     /// How many effects a stage has already looked through for reads to hide.
     hidden: usize,
     /// The number of the invocation that runs the pipeline.

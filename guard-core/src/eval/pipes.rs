@@ -32,19 +32,19 @@ impl<'a> Evaluator<'a> {
 
     /// What a filter prints: any of the lines of its input.
     pub(super) fn print_some_lines(&mut self) {
-        let lines = self.some_lines();
-        self.print(lines);
+        let lines = self.input_lines();
+        self.print(self.disk.choices.one_of(lines));
         self.print("\n");
     }
 
-    pub(super) fn some_lines(&mut self) -> &'a str {
+    pub(super) fn input_lines(&mut self) -> &'a [&'a str] {
         let is_opaque = self.stdin.len() > 4096
             || matches!(self.disk.choices.only(self.stdin), Some(Choice::Content(_)));
         if is_opaque {
-            return hole::ANY;
+            &[hole::ANY]
+        } else {
+            self.items(self.stdin, |next| next == '\n' || next == '\0')
         }
-        let lines = self.items(self.stdin, |next| next == '\n' || next == '\0');
-        self.disk.choices.one_of(lines)
     }
 
     /// The non-empty stretches of a stream between separators, over all its alternatives.

@@ -6,9 +6,10 @@ use super::Evaluator;
 use super::variables::is_name_character;
 use crate::analysis::{Effect, Invocation};
 use crate::hole;
-use crate::rules::keywords::{EffectKind, Hidden};
+use crate::rules::keywords::{EffectKind, Grammar, Hidden, Output};
 use crate::rules::model::{Hiding, Program};
 
+const MAX_FILTERS: usize = 16;
 /// A longer file is not taken for a list of variables.
 const MAX_VARIABLES_BYTES: usize = 64 * 1024;
 
@@ -44,7 +45,8 @@ impl<'a> Evaluator<'a> {
         };
         let Some(hiding) = rules[table.hides].iter().find(applies) else { return };
         // Under a wrapper, what came before may have been printed by something else.
-        let is_stage = invocation.site.invocation.map(|outer| outer.number) == self.pipeline.outer;
+        let is_stage = invocation.site.invocation.map(|outer| outer.number) == self.pipeline.outer
+            && self.are_filters(self.pipeline.invocations);
         let start = if is_stage { self.pipeline.start.max(self.pipeline.hidden) } else { own };
         // The later lines of a long value, such as a key, have no name to be cut down to.
         let has_only_variables = |effect: &Effect<'a>| {
@@ -63,14 +65,27 @@ impl<'a> Evaluator<'a> {
 
     /// Runs a substitution. One that picks a value by name loads it as `source` would.
     pub(super) fn withholding<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (start, outer) =
-            (self.analysis.effects.len(), std::mem::take(&mut self.has_picked_value));
+        let (start, invocations) = (self.analysis.effects.len(), self.analysis.invocations.len());
+        let outer = std::mem::take(&mut self.has_picked_value);
         let result = work(self);
-        if std::mem::replace(&mut self.has_picked_value, outer) {
+        if std::mem::replace(&mut self.has_picked_value, outer) && self.are_filters(invocations) {
             let hidden = self.hide_reads(start, |_| true);
             self.withheld.extend(hidden);
         }
         result
+    }
+
+    /// Whether the invocations from position `start` on only pass text along. Any other may send it somewhere.
+    fn are_filters(&self, start: usize) -> bool {
+        let is_filter = |table: &Program| {
+            !table.hides.is_empty()
+                || table.grammar == Some(Grammar::Cat)
+                || table
+                    .output
+                    .is_some_and(|output| !matches!(output, Output::Network | Output::Setup))
+        };
+        let all = self.analysis.invocations.get(start..).unwrap_or_default();
+        all.len() <= MAX_FILTERS && all.iter().all(|one| one.reading.table().is_some_and(is_filter))
     }
 
     /// Text that is not known may be a value that was withheld.

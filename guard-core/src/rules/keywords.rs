@@ -173,6 +173,7 @@ keywords! {
         Input = "input",
         Name = "name",
         Secret = "secret",
+        Text = "text",
     }
 
     /// A habit of a language's grammar.

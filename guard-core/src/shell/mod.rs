@@ -29,7 +29,6 @@ use bumpalo::Bump;
 
 use cursor::Parser;
 pub use escape::unescape;
-use sequence::Sequence;
 
 /// The deepest nesting of commands, substitutions and expansions that is read.
 pub const MAX_DEPTH: u32 = 64;
@@ -69,18 +68,4 @@ pub fn parse<'a>(text: &'a str, depth: u32, arena: &'a Bump) -> Parsed<'a> {
             Some(ParseError::Syntax { problem: "a NUL character", offset: offset as u32 });
     }
     parsed
-}
-
-/// Parses text in which only `$…`, backticks and backslashes are special, as in the body of an unquoted heredoc.
-///
-/// A substitution that does not parse becomes [`ast::Part::Unreadable`], as it does there.
-pub fn parse_expansions<'a>(
-    text: &'a str,
-    depth: u32,
-    arena: &'a Bump,
-) -> Result<ast::Word<'a>, ParseError> {
-    let mut parser = Parser::new(text, depth, arena)?;
-    let mut parts = Sequence::new(arena);
-    parser.expansions(&mut parts)?;
-    Ok(ast::Word { parts: parts.finish(), span: parser.span(0, text.len()), is_literal: false })
 }

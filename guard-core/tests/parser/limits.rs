@@ -1,7 +1,7 @@
 //! Deep text is refused without using up the stack, and long text takes room in proportion.
 
 use bumpalo::Bump;
-use guard_core::shell::{MAX_DEPTH, ParseError, parse, parse_expansions};
+use guard_core::shell::{MAX_DEPTH, ParseError, parse};
 
 /// What opens and closes one level of each kind of nesting.
 const NESTINGS: &[(&str, &str)] = &[
@@ -64,7 +64,6 @@ fn depth_counts_through_heredocs_backticks_and_the_caller() {
     assert_eq!(parse("`a`", MAX_DEPTH - 1, &arena).error, None);
     assert_eq!(parse("`(a)`", MAX_DEPTH - 1, &arena).error, Some(ParseError::TooDeep));
     assert_eq!(parse("a", u32::MAX, &arena).error, Some(ParseError::TooDeep));
-    assert_eq!(parse_expansions("$(a)", MAX_DEPTH, &arena).err(), Some(ParseError::TooDeep));
 }
 
 #[test]

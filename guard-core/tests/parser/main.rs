@@ -8,7 +8,7 @@ mod walk;
 
 use bumpalo::Bump;
 use guard_core::shell::ast::Span;
-use guard_core::shell::{ParseError, parse, parse_expansions, unescape};
+use guard_core::shell::{ParseError, parse, unescape};
 
 use forms::{AGREED, BEYOND_SHFMT, INVALID};
 use walk::Contents;
@@ -107,13 +107,6 @@ fn a_form_cut_anywhere_still_has_valid_spans() {
             }
         }
     }
-}
-
-#[test]
-fn expansions_are_read_as_in_a_heredoc() {
-    let arena = Bump::new();
-    let word = parse_expansions("'$a' \"\\$b\" `c`\\\n\u{1}", 0, &arena).unwrap();
-    assert_eq!(render::word(&word), "‹'›\"Var(a)\"‹' \"$b\" ›\"Run(c)\"‹\u{1}›");
 }
 
 #[test]

@@ -66,23 +66,33 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Prints the lines of the input that match. Which those are is worked out when something needs them.
+    /// Prints some lines of the input. Of a list of files, those that match are worked out when something needs them.
     fn print_matching(&mut self, reading: &Reading<'a>, pattern: &'a str) {
         let dialect = match (reading.has("fixed"), reading.has("extended")) {
             (true, _) => Dialect::Fixed,
             (_, true) => Dialect::Extended,
             _ => Dialect::Basic,
         };
-        let lines = self.some_lines();
-        let regex = (lines != hole::ANY && !reading.has("loose") && !reading.has("context"))
+        let (lines, choices) = (self.input_lines(), &self.disk.choices);
+        let is_list = |line| {
+            matches!(
+                choices.only(line),
+                Some(Choice::Found(_) | Choice::Glob { .. } | Choice::Filtered { .. })
+            )
+        };
+        let is_told = lines.iter().any(|line| is_list(line))
+            && !reading.has("loose")
+            && !reading.has("context");
+        let regex = is_told
             .then(|| respell(pattern, dialect, reading.has("whole"), reading.has("any-case")));
-        self.print(regex.flatten().filter(|_| lines.contains(hole::CHOICE_START)).map_or(
-            lines,
-            |regex| {
-                let (regex, matching) = (self.arena.alloc_str(&regex), !reading.has("invert"));
-                self.disk.choices.add(Choice::Filtered { of: lines, regex, matching })
-            },
-        ));
+        let regex = regex.flatten().map(|regex| &*self.arena.alloc_str(&regex));
+        let filtered = |&line| match regex.filter(|_| is_list(line)) {
+            Some(regex) => {
+                choices.add(Choice::Filtered { of: line, regex, matching: !reading.has("invert") })
+            }
+            None => line,
+        };
+        self.print(choices.one_of(self.keep(lines.iter().map(filtered))));
         self.print("\n");
     }
 }
