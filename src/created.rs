@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,8 @@ use crate::system::{native_path, state_directory};
 const CLOCK_SLACK: Duration = Duration::from_millis(20);
 /// How long a call may wait for the user, and then run, before it creates its file.
 const CALL_TIME: Duration = Duration::from_secs(10 * 60);
+/// The longest that it takes from seeing the first record to making its file.
+const FIRST_WRITE_TIME: Duration = Duration::from_secs(1);
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// Past this a session remembers no more, and deleting its later files asks.
 const MAX_PATHS: usize = 100_000;
@@ -69,9 +71,18 @@ impl Created {
     }
 
     pub fn covers(&self, path: &str) -> bool {
+        if self.records.get().is_none() && self.predates_records(path) {
+            return false;
+        }
         let Some(&seen) = self.records().get(path) else { return false };
-        let born = fs::symlink_metadata(native_path(path)).and_then(|metadata| metadata.created());
-        born.is_ok_and(|born| (seen - CLOCK_SLACK..seen + CALL_TIME).contains(&born))
+        birth(&native_path(path))
+            .is_some_and(|born| (seen - CLOCK_SLACK..seen + CALL_TIME).contains(&born))
+    }
+
+    /// Most files are older than the session's own file, which then need not be read.
+    fn predates_records(&self, path: &str) -> bool {
+        let Some(first) = self.file.as_deref().and_then(birth) else { return false };
+        birth(&native_path(path)).is_some_and(|born| born + FIRST_WRITE_TIME < first)
     }
 
     fn records(&self) -> &HashMap<String, SystemTime> {
@@ -101,4 +112,8 @@ impl Created {
         }
         private::append_to(file)?.write_all(&lines)
     }
+}
+
+fn birth(path: &Path) -> Option<SystemTime> {
+    fs::symlink_metadata(path).and_then(|metadata| metadata.created()).ok()
 }

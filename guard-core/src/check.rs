@@ -14,7 +14,7 @@ use crate::{Call, Policy, Request, Verdict, World, describe, eval, matcher};
 /// Room for a typical command, so that checking it takes one allocation.
 const ARENA_BYTES: usize = 8 * 1024;
 /// An arena that has grown past this is given back to the system.
-const MAX_SPARE_BYTES: usize = 4 * 1024 * 1024;
+const MAX_SPARE_BYTES: usize = 16 * 1024 * 1024;
 
 thread_local! {
     /// The last check's arena, whose pages the next one need not fault in again.

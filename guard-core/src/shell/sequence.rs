@@ -1,7 +1,7 @@
 //! Collects nodes into an arena slice.
 //!
 //! Most of the tree's slices hold no item or one, and those take exactly that much
-//! room. Longer ones double from 256 bytes, so the room they leave behind stays in proportion.
+//! room. Longer ones double, so the room they leave behind stays in proportion.
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
@@ -27,7 +27,7 @@ impl<'a, T: Copy> Sequence<'a, T> {
         match &mut self.items {
             Items::Few([]) => self.items = Items::Few(std::slice::from_ref(self.arena.alloc(item))),
             Items::Few([first, ..]) => {
-                let mut many = Vec::with_capacity_in((256 / size_of::<T>()).max(4), self.arena);
+                let mut many = Vec::with_capacity_in(4, self.arena);
                 many.push(*first);
                 many.push(item);
                 self.items = Items::Many(many);
