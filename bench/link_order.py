@@ -19,6 +19,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = 150
+# Tools that one corpus may seldom use and another often. What each needs lies together.
+CLASSIC = [
+    "find . -type f -name '*.c' ! -path './a/*' -mtime +1 -print",
+    "find ~ -iname a\\* -exec grep -l x {} \\; -o -print0 | xargs -0 ls -l | sort | head",
+    'for f in $(ls *.md) `pwd`; do echo "$f" ${f%.md}; done | awk \'{print $1}\'',
+]
 STOPPED = ["rm -rf src; git reset --hard", "git push --force", "npm run build", "psql -c 'drop table t'"]
 KINDS_OF_RULE = [{"pattern": r"\bship\s+--(prod|live)\b"}, {"match": {"program": "t a|b"}}, {"match": {"command": "^t$"}}]
 OVERLAY = {"addRules": [{"id": f"rule-{number}", **rule} for number, rule in enumerate(KINDS_OF_RULE * 20)]}
@@ -77,7 +83,7 @@ def trace(binary: str, layout: Layout, home: Path, command: str) -> list[Section
 
 
 def by_use(binary: str, layout: Layout, commands: list[str]) -> list[Section]:
-    """Sections in the order in which calls need them: often, with an overlay, seldom, and for a stop."""
+    """Sections in the order in which calls need them: often, with an overlay, for classic tools, seldom, and for a stop."""
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         subprocess.run(["git", "init", "-q", home / "app"], check=True)
@@ -85,13 +91,14 @@ def by_use(binary: str, layout: Layout, commands: list[str]) -> list[Section]:
         (home / "app/src/main.js").write_text("work")
         (home / "app/package.json").write_text('{"scripts": {"build": "tsc"}}')
         counts = Counter(section for command in commands for section in trace(binary, layout, home, command))
+        classic = [section for command in CLASSIC for section in trace(binary, layout, home, command)]
         stopped = [section for command in STOPPED for section in trace(binary, layout, home, command)]
         (home / ".config/cmdguard").mkdir(parents=True)
         (home / ".config/cmdguard/rules.json").write_text(json.dumps(OVERLAY))
         with_overlay = [section for command in ["ls", "tool --ship"] for section in trace(binary, layout, home, command)]
     ranked = sorted(counts, key=lambda section: (-counts[section], section))
     often = [section for section in ranked if counts[section] * 25 >= len(commands)]
-    return [*VDSO_SETUP, *often, *with_overlay, *ranked, *stopped]
+    return [*VDSO_SETUP, *often, *with_overlay, *classic, *ranked, *stopped]
 
 
 def main(corpus: str) -> None:

@@ -47,7 +47,7 @@ impl Created {
             && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         let file = state_directory()
             .filter(|_| is_plain)
-            .map(|state| state.join(format!("sessions/{id}.v1.jsonl")));
+            .map(|state| state.join(["sessions/", id, ".v1.jsonl"].concat()));
         Self { file, records: OnceCell::new() }
     }
 
