@@ -38,10 +38,10 @@ impl<'a> Evaluator<'a> {
     ) {
         let (rules, reading, disk) = (self.rules, &invocation.reading, self.disk);
         let applies = |hiding: &&Hiding| {
-            let fits = |first: &crate::analysis::Word<'_>| rules.fits(hiding.operand, first.text);
-            rules[hiding.when].iter().all(|test| reading.passes(rules, test))
-                && !rules[hiding.unless].iter().any(|test| reading.passes(rules, test))
-                && (hiding.operand.is_empty() || reading.operands().first().is_some_and(fits))
+            let (words, _) = reading.select(rules, hiding.selection.selector, disk.arena);
+            reading.applies(rules, &hiding.selection)
+                && (hiding.operand.is_empty()
+                    || words.iter().any(|word| rules.fits(hiding.operand, word.text)))
         };
         let Some(hiding) = rules[table.hides].iter().find(applies) else { return };
         // Under a wrapper, what came before may have been printed by something else.
@@ -59,8 +59,9 @@ impl<'a> Evaluator<'a> {
             })
         };
         self.hide_reads(start, |effect| hiding.what == Hidden::All || has_only_variables(effect));
-        self.pipeline.hidden =
-            if is_stage { self.analysis.effects.len() } else { self.pipeline.hidden };
+        if is_stage {
+            self.pipeline.hidden = self.analysis.effects.len();
+        }
     }
 
     /// Runs a substitution. One that picks a value by name loads it as `source` would.

@@ -238,10 +238,10 @@ pub(super) fn cues(invocation: &Invocation<'_>, base: &Ruleset) -> Cues {
     let reading = &invocation.reading;
     let mut cues = Cues::INVOCATION;
     for (position, word) in reading.positionals.iter().enumerate().take(MAX_SKIPPED) {
-        let table = reading.tables.get(position + 1);
-        cues = cues
-            .or(Cues::verb(word.text))
-            .or(table.map_or(cues, |table| Cues::verb(&base[table.name])));
+        cues = cues.or(Cues::verb(word.text));
+        if let Some(table) = reading.tables.get(position + 1) {
+            cues = cues.or(Cues::verb(&base[table.name]));
+        }
         if !word.may_be_value {
             break;
         }

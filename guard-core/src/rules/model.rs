@@ -189,10 +189,9 @@ lowered! {
 
     pub struct Hiding {
         pub what: Hidden,
-        /// For the first operand.
+        pub selection: Selection,
+        /// For the selected operand.
         pub operand: Patterns,
-        pub when: Run<OptionTest>,
-        pub unless: Run<OptionTest>,
     }
 
     pub enum Recursive {

@@ -215,11 +215,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn hiding(&mut self, spec: &'a HidingSpec, options: &[&str]) -> Lowered<Hiding> {
-        let Selection { when, unless, .. } =
-            self.selection("operands", &spec.when, &spec.unless, options)?;
+        let selection = self.selection("operands[0]", &spec.when, &spec.unless, options)?;
         let what =
             spec.what.ok_or_else(|| Mistake::new("hides", "a `hides` entry needs a `what`"))?;
-        Ok(Hiding { what, operand: self.patterns(spec.operand.iter())?, when, unless })
+        Ok(Hiding { what, selection, operand: self.patterns(spec.operand.iter())? })
     }
 
     fn selection(
