@@ -20,6 +20,9 @@ use crate::lines::MAX_MESSAGE_LENGTH;
 use crate::log::{self, Entry, Stop};
 use crate::{Created, Decision, Guard, Verdict};
 
+/// The largest pipe that Linux grants by default.
+const PIPE_BYTES: usize = 1024 * 1024;
+
 #[derive(Args)]
 pub struct Hook {
     #[arg(value_parser = host_parser())]
@@ -125,9 +128,10 @@ fn read_long_message(stdin: &mut StdinLock<'_>) -> Result<Vec<u8>, Unreadable> {
     // SAFETY: the call takes no pointer.
     #[cfg(target_os = "linux")]
     unsafe {
-        libc::fcntl(libc::STDIN_FILENO, libc::F_SETPIPE_SZ, 1024 * 1024);
+        libc::fcntl(libc::STDIN_FILENO, libc::F_SETPIPE_SZ, PIPE_BYTES as libc::c_int);
     }
-    let mut input = Vec::new();
+    // Room that is not used costs nothing, while growing moves what has been read.
+    let mut input = Vec::with_capacity(4 * PIPE_BYTES);
     if stdin.take(MAX_MESSAGE_LENGTH as u64 + 1).read_to_end(&mut input)? > MAX_MESSAGE_LENGTH {
         // A host that cannot finish writing may count the hook as broken, and carry on.
         io::copy(stdin, &mut io::sink())?;

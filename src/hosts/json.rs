@@ -105,6 +105,8 @@ pub fn kept<'a>(key: &'static str, json: &'a str, arena: &'a Bump) -> Result<&'a
     }
     // serde decodes into a buffer of its own. Given the whole, it would fill as many new pages again.
     let mut whole = bumpalo::collections::String::with_capacity_in(rest.len(), arena);
+    #[cfg(target_os = "linux")]
+    fault_in(whole.as_ptr(), rest.len());
     while !rest.is_empty() {
         // No escape holds a space.
         let end = rest.bytes().skip(PIECE_BYTES).position(|byte| byte == b' ');
@@ -113,6 +115,18 @@ pub fn kept<'a>(key: &'static str, json: &'a str, arena: &'a Bump) -> Result<&'a
         whole.push_str(&text(key, &["\"", piece, "\""].concat())?);
     }
     Ok(whole.into_bump_str())
+}
+
+/// Has the kernel supply the pages of a new buffer in one call, which takes half as long as a fault for each.
+#[cfg(target_os = "linux")]
+fn fault_in(start: *const u8, length: usize) {
+    const LARGEST_PAGE: usize = 64 * 1024;
+    let skipped = start.align_offset(LARGEST_PAGE);
+    if length > skipped + LARGEST_PAGE {
+        let first_page = start.wrapping_add(skipped).cast_mut().cast();
+        // SAFETY: this advice changes no byte, and a kernel that does not know it refuses it.
+        unsafe { libc::madvise(first_page, length - skipped, libc::MADV_POPULATE_WRITE) };
+    }
 }
 
 fn decode<'a, T: Deserialize<'a>>(key: &'static str, json: &'a str) -> Result<T, Unreadable> {
