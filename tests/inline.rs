@@ -59,6 +59,9 @@ fn acts(language: &str, code: &str) -> String {
     let environment = |name: &str| if name == "HOME" { "/home/me" } else { hole::ANY };
     let arena = Bump::new();
     let language = RULES.language(language).expect("a built-in language");
+    if !inline::may_act(&RULES, language, &code) {
+        return String::new();
+    }
     let acts = inline::read(&RULES, language, &code, &context, &environment, &arena);
     let text = acts.iter().map(describe).collect::<Vec<_>>().join("; ");
     HOLES.iter().fold(text, |text, (hole, mark)| text.replace(hole, mark))

@@ -4,8 +4,10 @@
 //! worked out when an effect needs them, so `find … | xargs grep` never walks a tree.
 
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 
 use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
 
 use crate::disk::Search;
 use crate::hole::{self, CHOICE_END, CHOICE_START};
@@ -41,7 +43,8 @@ pub enum Choice<'a> {
 
 pub struct Choices<'a> {
     arena: &'a Bump,
-    sets: RefCell<Vec<Choice<'a>>>,
+    /// The arena frees it. A destructor would keep a choice from borrowing the disk that holds it.
+    sets: ManuallyDrop<RefCell<ArenaVec<'a, Choice<'a>>>>,
 }
 
 /// A value cut around one of its choices.
@@ -54,7 +57,7 @@ pub struct Cut<'a> {
 
 impl<'a> Choices<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        Self { arena, sets: RefCell::default() }
+        Self { arena, sets: ManuallyDrop::new(RefCell::new(ArenaVec::new_in(arena))) }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,26 +76,34 @@ impl<'a> Choices<'a> {
     }
 
     /// The choices in `value`, from left to right.
+    #[inline]
     pub fn cuts(&self, value: &'a str) -> impl Iterator<Item = Cut<'a>> {
-        let starts =
-            (!self.is_empty()).then(|| memchr::memchr_iter(CHOICE_START as u8, value.as_bytes()));
-        starts.into_iter().flatten().filter_map(move |start| {
-            let digits = value[start + 1..].bytes().take_while(u8::is_ascii_digit).count();
-            let after = value[start + 1 + digits..].strip_prefix(CHOICE_END)?;
-            let choice =
-                *self.sets.borrow().get(value[start + 1..][..digits].parse::<usize>().ok()?)?;
-            Some(Cut {
-                before: &value[..start],
-                marker: &value[start..value.len() - after.len()],
-                choice,
-                after,
-            })
+        let mut from = if self.is_empty() || hole::is_known(value) { value.len() } else { 0 };
+        std::iter::from_fn(move || {
+            while from < value.len() {
+                from += 1;
+                if value.as_bytes()[from - 1] == CHOICE_START as u8
+                    && let cut @ Some(_) = self.cut_at(value, from - 1)
+                {
+                    return cut;
+                }
+            }
+            None
         })
+    }
+
+    /// Cuts `value` around the marker that opens at `start`, unless that is a stray character.
+    fn cut_at(&self, value: &'a str, start: usize) -> Option<Cut<'a>> {
+        let (before, rest) = value.split_at(start);
+        let digits = rest[1..].bytes().take_while(u8::is_ascii_digit).count();
+        let after = rest[1 + digits..].strip_prefix(CHOICE_END)?;
+        let choice = *self.sets.borrow().get(rest[1..][..digits].parse::<usize>().ok()?)?;
+        Some(Cut { before, marker: &rest[..digits + 2], choice, after })
     }
 
     /// The choice that is the whole of `value`.
     pub fn only(&self, value: &'a str) -> Option<Choice<'a>> {
-        let cut = value.starts_with(CHOICE_START).then(|| self.cuts(value).next()).flatten()?;
+        let cut = value.starts_with(CHOICE_START).then(|| self.cut_at(value, 0)).flatten()?;
         (cut.marker.len() == value.len()).then_some(cut.choice)
     }
 

@@ -25,14 +25,14 @@ pub fn is_hole(byte: u8) -> bool {
 
 /// Whether the whole of `value` is known.
 pub fn is_known(value: &str) -> bool {
-    !crate::text::has_byte(value, is_hole)
+    !crate::scan::may_have_below(value, CHOICE_END as u8 + 1) || !value.bytes().any(is_hole)
 }
 
 /// Whether `value` has a hole that may be any amount of text.
 pub(crate) fn is_unbounded(value: &str) -> bool {
-    crate::text::has_byte(value, |byte| {
-        [ANY, NETWORK, DECODED, SETUP].iter().any(|hole| hole.as_bytes()[0] == byte)
-    })
+    let is_any_text =
+        |byte| [ANY, NETWORK, DECODED, SETUP].iter().any(|hole| hole.as_bytes() == [byte]);
+    value.bytes().any(is_any_text)
 }
 
 /// `value` for people to read, with `…` for each hole.

@@ -54,6 +54,8 @@ mod request;
 #[cfg(feature = "analysis")]
 mod runs;
 #[cfg(feature = "analysis")]
+mod scan;
+#[cfg(feature = "analysis")]
 pub mod shell;
 #[cfg(feature = "analysis")]
 pub mod text;

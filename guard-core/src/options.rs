@@ -48,6 +48,18 @@ impl<'a> Reading<'a> {
         arguments: &'a [Word<'a>],
         arena: &'a Bump,
     ) -> Self {
+        let reads_options = program.is_none_or(|program| program.options_end_after != Some(0));
+        let is_flat = |table: &Program| table.subcommands.is_empty() && !table.has_dashless_options;
+        let is_operand = |word: &Word<'_>| match word.text.as_bytes() {
+            [b'-', b'-', ..] => false,
+            [b'-' | b'+', ..] => !reads_options,
+            _ => true,
+        };
+        // With nothing to sort, the words need not be copied.
+        if program.is_none_or(is_flat) && arguments.iter().all(is_operand) {
+            let tables = arena.alloc(program).as_slice();
+            return Self { tables, positionals: arguments, ..Self::default() };
+        }
         let mut reader = Reader {
             rules,
             rest: arguments,
@@ -55,7 +67,7 @@ impl<'a> Reading<'a> {
             positionals: Vec::with_capacity_in(arguments.len(), arena),
             options: Vec::new_in(arena),
             before_dashes: None,
-            reads_options: program.is_none_or(|program| program.options_end_after != Some(0)),
+            reads_options,
             asks_for_help: matches!(arguments, [only] if only.text == "--version"),
         };
         reader.tables.extend(program);
@@ -105,7 +117,11 @@ impl<'a> Reading<'a> {
         self.options.iter().any(|given| rules.is(test.name, given.name) && fits(given))
     }
 
+    #[inline]
     pub fn applies(&self, rules: &Ruleset, selection: &Selection) -> bool {
+        if self.options.is_empty() {
+            return selection.when.is_empty();
+        }
         rules[selection.when].iter().all(|test| self.passes(rules, test))
             && !rules[selection.unless].iter().any(|test| self.passes(rules, test))
     }

@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use crate::hole;
+use crate::{hole, scan};
 
 /// Whether `path` is `directory` or lies below it.
 pub fn is_within(path: &str, directory: &str) -> bool {
@@ -80,17 +80,8 @@ pub fn normalize<'a>(path: &'a str, arena: &'a Bump) -> &'a str {
 
 /// Whether no component after the first is empty, `.` or `..`.
 pub(crate) fn is_normal(path: &str) -> bool {
-    let mut rest = path.as_bytes();
-    while let Some(slash) = rest.iter().position(|&byte| byte == b'/') {
-        rest = &rest[slash + 1..];
-        if matches!(
-            rest,
-            [] | [b'/', ..] | [b'.'] | [b'.', b'/', ..] | [b'.', b'.'] | [b'.', b'.', b'/', ..]
-        ) {
-            return false;
-        }
-    }
-    true
+    !matches!(path.as_bytes(), [.., b'.' | b'/']) && !scan::may_have_idle_slash(path)
+        || path.split('/').skip(1).all(|component| !matches!(component, "" | "." | ".."))
 }
 
 /// `C:\Users` as Git Bash spells it: `/c/Users`.

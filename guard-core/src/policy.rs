@@ -269,6 +269,7 @@ impl<'r> Policy<'r> {
     }
 
     /// The built-in rule that `found` stands in for, or else `found`.
+    #[inline]
     fn original<'a>(&'a self, found: RuleRef<'a>) -> RuleRef<'a> {
         let replaced = self.changes(found).and_then(|changes| changes.replaces);
         replaced.map_or(found, |position| RuleRef { ruleset: self.base, position })

@@ -35,15 +35,3 @@ pub(crate) fn concat<'a>(pieces: &[&str], arena: &'a bumpalo::Bump) -> &'a str {
     pieces.iter().for_each(|piece| whole.push_str(piece));
     whole.into_bump_str()
 }
-
-/// Whether any byte of `text` passes `test`, which should not branch, so that sixteen are tried at a time.
-#[inline]
-pub(crate) fn has_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
-    let (chunks, rest) = text.as_bytes().as_chunks::<16>();
-    let any =
-        |chunk: &[u8; 16]| chunk.iter().fold(0, |found, &byte| found | u8::from(test(byte))) != 0;
-    match text.as_bytes().last_chunk() {
-        Some(last) => chunks.iter().any(any) || any(last),
-        None => rest.iter().any(|&byte| test(byte)),
-    }
-}

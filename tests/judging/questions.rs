@@ -17,11 +17,12 @@ enum Quirk {
     GitFails,
 }
 
-/// The real machine, with a quirk and a count of git processes.
+/// The real machine, with a quirk, and counts of git processes and of files read.
 struct Watched<'w> {
     system: System<'w>,
     quirk: Quirk,
     processes: Cell<usize>,
+    reads: Cell<usize>,
 }
 
 impl Watched<'_> {
@@ -61,6 +62,7 @@ impl Machine for Watched<'_> {
     }
 
     fn read(&self, path: &str, limit: usize) -> io::Result<Vec<u8>> {
+        self.reads.set(self.reads.get() + 1);
         self.system.read(&self.spelling(path), limit)
     }
 
@@ -73,13 +75,19 @@ impl Machine for Watched<'_> {
     }
 }
 
-/// The decision, and how many git processes it took.
-fn watch(world: &World, quirk: Quirk, command: &str) -> (Decision, usize) {
+/// The decision, how many git processes it took, and how many reads of a file.
+fn watch_all(world: &World, quirk: Quirk, command: &str) -> (Decision, usize, usize) {
     let environment = world.environment();
     let system = System::new(&environment, &world.created);
-    let watched = Watched { system, quirk, processes: Cell::new(0) };
+    let watched = Watched { system, quirk, processes: Cell::new(0), reads: Cell::new(0) };
     let request = Request::shell(command, world.cwd());
-    (guard_core::check(&Policy::new(&RULES), &request, &watched).decision, watched.processes.get())
+    let decision = guard_core::check(&Policy::new(&RULES), &request, &watched).decision;
+    (decision, watched.processes.get(), watched.reads.get())
+}
+
+fn watch(world: &World, quirk: Quirk, command: &str) -> (Decision, usize) {
+    let (decision, processes, _) = watch_all(world, quirk, command);
+    (decision, processes)
 }
 
 fn commands(list: &str) -> impl Iterator<Item = &str> {
@@ -125,6 +133,21 @@ fn git_is_asked_once_for_all_the_paths_or_refs_of_a_command() {
     for command in commands(list) {
         assert_eq!(watch(&world, Quirk::None, command).1, 1, "{command}");
     }
+}
+
+#[test]
+fn a_file_of_code_that_names_nothing_is_read_once() {
+    let world = World::new();
+    world.write("show.py", "print(1 + 1)\n");
+    let thrice = "python3 show.py a; python3 show.py b; python3 < show.py";
+    assert_eq!(watch_all(&world, Quirk::None, thrice), (Decision::Allow, 0, 1));
+    world.expect(
+        r#"
+        ask   python3 show.py; rm -rf "$(python3 < show.py)"
+        ask   python3 show.py; echo 'import os; os.remove("notes.txt")' >> show.py; python3 show.py
+        ask   python3 get.py; curl -O https://example.com/get.py; python3 get.py
+        "#,
+    );
 }
 
 #[test]

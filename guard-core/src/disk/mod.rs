@@ -12,6 +12,7 @@ mod store;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
 use bumpalo::Bump;
 use foldhash::HashMap;
 
@@ -54,6 +55,8 @@ pub struct Disk<'a> {
     regexes: RefCell<BTreeMap<&'a str, Option<JsRegex>>>,
     /// The last folder that was found to be its own real path.
     link_free: Cell<&'a str>,
+    /// The same for a whole path. One is often resolved twice in a row.
+    last_real: Cell<&'a str>,
     entries_left: Cell<usize>,
 }
 
@@ -72,6 +75,7 @@ impl<'a> Disk<'a> {
             store_files: RefCell::default(),
             regexes: RefCell::default(),
             link_free: Cell::new("/"),
+            last_real: Cell::new("/"),
             entries_left: Cell::new(MAX_ENTRIES),
         }
     }
@@ -126,11 +130,14 @@ impl<'a> Disk<'a> {
     /// The start of a file as text.
     pub fn read(&self, path: &str, limit: usize) -> Answer<&'a str> {
         let bytes = self.world.read(path, limit).map_err(|_| Unreadable)?;
-        Ok(self.arena.alloc_str(&String::from_utf8_lossy(&bytes)))
+        Ok(self.arena.alloc_str(&bytes.to_str_lossy()))
     }
 
     /// An absolute path with its symlinks resolved. The last one is left alone unless `follow` is set or a slash ends the path.
     pub fn real(&self, absolute: &'a str, follow: bool) -> Answer<&'a str> {
+        if absolute == self.last_real.get() && !self.has_placed() {
+            return Ok(absolute);
+        }
         if absolute.len() > MAX_PATH || !hole::is_known(absolute) {
             return Err(Unreadable);
         }
@@ -139,7 +146,11 @@ impl<'a> Disk<'a> {
             false => self.follow_links(absolute, follow)?,
         };
         let is_respelled = self.world.may_ignore_case() && !self.is_link_now(resolved);
-        Ok(if is_respelled { self.respelled(resolved) } else { resolved })
+        let real = if is_respelled { self.respelled(resolved) } else { resolved };
+        if follow && std::ptr::eq(real, absolute) {
+            self.last_real.set(real);
+        }
+        Ok(real)
     }
 
     /// Whether `absolute` is its own real path, as most are.

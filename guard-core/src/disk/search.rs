@@ -57,7 +57,8 @@ impl<'a> Search<'a> {
         filter: &[Filter<'a>],
         arena: &'a bumpalo::Bump,
     ) -> Self {
-        let filter = Filter::All(arena.alloc_slice_copy(&[filter, &[Filter::Action(0)]].concat()));
+        let then_act = |at| filter.get(at).copied().unwrap_or(Filter::Action(0));
+        let filter = Filter::All(arena.alloc_slice_fill_with(filter.len() + 1, then_act));
         Self {
             cwd,
             roots,

@@ -10,6 +10,15 @@ const MAX_LISTED: u64 = 256;
 /// The most words that a range, or one word's braces together, may give.
 const MAX_WORDS: usize = 100_000;
 
+/// Whether a word has a brace, and a comma or a dot to make a list or a range of. The `{}` of `find` has not.
+pub(super) fn may_expand(parts: &[Part<'_>]) -> bool {
+    let has = |marks: &[u8]| {
+        let is_mark = |byte| marks.contains(&byte);
+        parts.iter().any(|part| matches!(part, Part::Bare(text) if text.bytes().any(is_mark)))
+    };
+    has(b"{") && has(b",.")
+}
+
 impl<'a> Evaluator<'a> {
     /// The words that `parts` becomes, in order.
     pub(super) fn expand_braces(

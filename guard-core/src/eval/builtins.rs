@@ -139,6 +139,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn run_traps(&mut self, from: usize) {
         while self.traps.len() > from
             && let Some((handler, span)) = self.traps.pop()

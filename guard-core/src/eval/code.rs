@@ -3,9 +3,9 @@
 use super::{Evaluator, Frame, REMOTE_HOME, Status};
 use crate::analysis::Word;
 use crate::choice::Choice;
-use crate::hole;
 use crate::rules::keywords::Signal;
 use crate::shell::{self, ParseError};
+use crate::{hole, inline};
 
 /// Code with more alternatives than this is read with them left as holes.
 const MAX_VERSIONS: usize = 16;
@@ -135,15 +135,16 @@ impl<'a> Evaluator<'a> {
             evaluator
                 .nested(Status::Unknown, |evaluator| evaluator.run_versions(filled, start, so_far))
         };
-        let mut run_file = |file, edit: &dyn Fn(&'a str) -> &'a str, is_whole: bool| {
-            let work = |evaluator: &mut Self| {
-                let text = evaluator.read_script(file).unwrap_or_default();
-                run(evaluator, edit(text), so_far)
-            };
-            if is_whole { self.in_script(file, start.language == "bash", work) } else { work(self) }
-        };
         match cut.choice {
-            Choice::Content(file) => run_file(file, &|text| text, cut.marker.len() == code.len()),
+            Choice::Content(file) if cut.marker.len() == code.len() => {
+                self.run_whole_file(file, start.language, |evaluator, text| {
+                    run(evaluator, text, so_far)
+                })
+            }
+            Choice::Content(file) => {
+                let text = self.read_script(file).unwrap_or_default();
+                run(self, text, so_far)
+            }
             Choice::Mapped { of, map } => match self.disk.choices.only(of) {
                 Some(Choice::Content(file)) => {
                     let text = self.read_script(file).unwrap_or_default();
@@ -161,6 +162,7 @@ impl<'a> Evaluator<'a> {
     fn run_text(&mut self, code: &'a str, start: Start<'a>) -> Status {
         if start.language != "bash" {
             match self.rules.language(start.language) {
+                Some(language) if !inline::may_act(self.rules, language, code) => {}
                 Some(language) => {
                     self.subshell(|evaluator| evaluator.run_inline(language, code, start))
                 }

@@ -100,17 +100,17 @@ impl<'a> Evaluator<'a> {
                 ..Touch::new(rule.kind)
             };
             for &word in reading.select(self.rules, rule.selection.selector, self.arena).0 {
-                let word = match word.text.split_once(&self.rules[rule.strip]) {
-                    _ if rule.globs && word.glob.is_none() => Word {
-                        glob: Some(word.text).filter(|text| glob::has_wildcard(text)),
-                        ..word
-                    },
-                    _ if rule.strip.is_empty() => word,
+                let word = if rule.globs && word.glob.is_none() {
+                    Word { glob: Some(word.text).filter(|text| glob::has_wildcard(text)), ..word }
+                } else if rule.strip.is_empty() {
+                    word
+                } else if let Some((key, path)) = word.text.split_once(&self.rules[rule.strip])
                     // In `mail=a@b.key`, the mark is part of a value.
-                    Some((key, path)) if !key.trim_end_matches('=').contains('=') => {
-                        Word::plain(path.split(';').next().unwrap_or_default())
-                    }
-                    _ => continue,
+                    && !key.trim_end_matches('=').contains('=')
+                {
+                    Word::plain(path.split(';').next().unwrap_or_default())
+                } else {
+                    continue;
                 };
                 if word.text != "-" || rule.kind == EffectKind::Delete {
                     reads |= rule.kind == EffectKind::Read;

@@ -2,8 +2,8 @@
 
 use bumpalo::collections::Vec as ArenaVec;
 
-use super::Evaluator;
 use super::variables::{Value, is_name_character};
+use super::{Evaluator, braces};
 use crate::analysis::Word;
 use crate::choice::Choice;
 use crate::disk::Change;
@@ -46,34 +46,40 @@ impl<'a> Piece<'a> {
 impl<'a> Evaluator<'a> {
     pub(super) fn expand_words(&mut self, words: &[ast::Word<'a>]) -> &'a [Word<'a>] {
         let mut expanded = ArenaVec::with_capacity_in(words.len(), self.arena);
-        words.iter().for_each(|word| self.expand_word(word, &mut expanded));
+        for word in words {
+            self.expand_word(word, &mut expanded);
+        }
         expanded.into_bump_slice()
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn expand_word(&mut self, word: &ast::Word<'a>, into: &mut ArenaVec<'a, Word<'a>>) {
         let written =
             self.source.get(word.span.start as usize..word.span.end as usize).unwrap_or_default();
         // The text of a loop body is read again each round.
         self.spend_bytes(written.len().min(64));
-        match *word.parts {
-            [Part::Bare(text)] if word.is_literal => {
-                into.push(Word { text, written, ..Word::default() })
-            }
-            [Part::Quoted(text)] => into.push(Word { text, written, ..Word::default() }),
-            _ if word
-                .parts
-                .iter()
-                .any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) =>
-            {
-                for parts in self.expand_braces(word.parts, written) {
-                    let pieces = self.pieces(&parts);
-                    self.split(&pieces, Word { written, ..Word::default() }, into);
-                }
-            }
-            _ => {
-                let pieces = self.pieces(word.parts);
-                self.split(&pieces, Word { written, ..Word::default() }, into);
-            }
+        let text = match *word.parts {
+            [Part::Bare(text)] if word.is_literal => text,
+            [Part::Quoted(text)] => text,
+            _ => return self.expand_parts(word.parts, written, into),
+        };
+        into.push(Word { text, written, ..Word::default() })
+    }
+
+    fn expand_parts(
+        &mut self,
+        parts: &[Part<'a>],
+        written: &'a str,
+        into: &mut ArenaVec<'a, Word<'a>>,
+    ) {
+        let mut expand = |evaluator: &mut Self, parts: &[Part<'a>]| {
+            let pieces = evaluator.pieces(parts);
+            evaluator.split(&pieces, Word { written, ..Word::default() }, into);
+        };
+        if braces::may_expand(parts) {
+            self.expand_braces(parts, written).iter().for_each(|parts| expand(self, parts));
+        } else {
+            expand(self, parts);
         }
     }
 
@@ -87,7 +93,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn joined(&mut self, pieces: &[Piece<'a>]) -> &'a str {
-        self.concat(self.keep(pieces.iter().map(|piece| piece.text())))
+        match pieces {
+            [only] => only.text(),
+            _ => self.concat(self.keep(pieces.iter().map(|piece| piece.text()))),
+        }
     }
 
     /// A word as a pattern, in which what was quoted is escaped.

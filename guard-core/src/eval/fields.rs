@@ -102,7 +102,8 @@ impl<'a> Evaluator<'a> {
             self.unsplit.push(self.keep(field.iter().copied()));
             NonZeroU32::new(self.unsplit.len() as u32)
         });
-        let text = self.concat(self.keep(field.drain(..).map(Piece::text)));
+        let text = self.joined(field);
+        field.clear();
         let (unsplit, is_loose) = (unsplit.flatten(), is_loose || glob.is_some());
         into.push(Word {
             text,

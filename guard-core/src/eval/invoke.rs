@@ -94,6 +94,9 @@ impl<'a> Evaluator<'a> {
         run: fn(&mut Self, &'a [Word<'a>]) -> Status,
     ) -> Status {
         let choices = &self.disk.choices;
+        if choices.is_empty() || words.iter().all(|word| hole::is_known(word.text)) {
+            return run(self, words);
+        }
         // An option can change all that a program does, but these only print or compare it.
         let heeds_options = || !matches!(words[0].text, "echo" | "printf" | "test" | "[" | ":");
         let few = |word: &Word<'a>| {
@@ -107,10 +110,8 @@ impl<'a> Evaluator<'a> {
                 _ => None,
             })
         };
-        let Some((marker, all)) =
-            (!choices.is_empty()).then(|| words.iter().find_map(few)).flatten()
-        else {
-            if choices.is_empty() || words.iter().all(|word| word.unsplit.is_none()) {
+        let Some((marker, all)) = words.iter().find_map(few) else {
+            if words.iter().all(|word| word.unsplit.is_none()) {
                 return run(self, words);
             }
             let gathered =

@@ -36,6 +36,7 @@ mod unshown;
 mod variables;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
@@ -163,6 +164,8 @@ struct Evaluator<'a> {
     withheld: Vec<usize>,
     /// A program that fetches from the network has run.
     has_downloaded: bool,
+    /// The files of code that name nothing to report, each with the language that it was read in.
+    idle_files: BTreeMap<&'a str, &'a str>,
 
     depth: u32,
     steps_left: usize,
@@ -223,6 +226,7 @@ impl<'a> Evaluator<'a> {
             has_picked_value: false,
             withheld: Vec::new(),
             has_downloaded: false,
+            idle_files: BTreeMap::new(),
             depth: 0,
             steps_left: BASE_STEPS,
             bytes_left: Cell::new(BASE_BYTES),

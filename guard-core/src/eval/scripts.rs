@@ -8,7 +8,7 @@ use crate::choice::Choice;
 use crate::disk::Walk;
 use crate::rules::keywords::{Output, Place, Signal};
 use crate::world::FileKind;
-use crate::{hole, path};
+use crate::{hole, inline, path};
 
 /// The largest script that is read from disk, and the most that one call reads in all.
 const MAX_SCRIPT_BYTES: usize = 1024 * 1024;
@@ -200,6 +200,29 @@ impl<'a> Evaluator<'a> {
         };
         self.alert(signal, &detail);
         None
+    }
+
+    /// Hands `run` the text of a file of code. One that names nothing to report is read once, however often it is started.
+    pub(super) fn run_whole_file(
+        &mut self,
+        file: &'a str,
+        language: &'a str,
+        run: impl FnOnce(&mut Self, &'a str) -> Status,
+    ) -> Status {
+        // A download is nobody's source code, so it is not run as a script on disk.
+        if self.was_downloaded(file) {
+            return run(self, hole::NETWORK);
+        } else if self.idle_files.get(file) == Some(&language) {
+            return run(self, "");
+        }
+        self.in_script(file, language == "bash", |evaluator| {
+            let (rules, text) = (evaluator.rules, evaluator.read_script(file).unwrap_or_default());
+            if rules.language(language).is_none_or(|table| inline::may_act(rules, table, text)) {
+                return run(evaluator, text);
+            }
+            evaluator.idle_files.insert(file, language);
+            run(evaluator, "")
+        })
     }
 
     pub(super) fn in_script<T>(

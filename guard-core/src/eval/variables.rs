@@ -176,11 +176,8 @@ const PLAIN_VARIABLES: [&str; 10] =
 impl<'a> Evaluator<'a> {
     /// The value of a variable, or `None` if it is up to an environment that we do not know.
     pub(super) fn lookup(&self, name: &'a str) -> Option<Value<'a>> {
-        let name = self.referent(name);
-        self.variables
-            .visible(Key::Variable(name))
-            .map(|value| self.whole(value))
-            .or_else(|| self.inherited(name))
+        let (name, value) = self.dereferenced(name);
+        value.map(|value| self.whole(value)).or_else(|| self.inherited(name))
     }
 
     pub(super) fn inherited(&self, name: &str) -> Option<Value<'a>> {
@@ -202,9 +199,17 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn referent(&self, name: &'a str) -> &'a str {
+        self.dereferenced(name).0
+    }
+
+    /// The variable that `name` stands for, and what the command has given it.
+    #[inline]
+    fn dereferenced(&self, name: &'a str) -> (&'a str, Option<Value<'a>>) {
         match self.variables.visible(Key::Variable(name)) {
-            Some(Value::Reference(target)) => target,
-            _ => name,
+            Some(Value::Reference(target)) => {
+                (target, self.variables.visible(Key::Variable(target)))
+            }
+            value => (name, value),
         }
     }
 

@@ -87,6 +87,12 @@ pub struct Context<'a> {
     pub stdin: &'a str,
 }
 
+/// Whether `code` is worth [reading](read). Most names nothing that could be reported.
+pub fn may_act(rules: &Ruleset, language: &Language, code: &str) -> bool {
+    let grammar = grammar::Grammar { rules, language };
+    !code.is_empty() && (grammar.has(Habit::Statements) || grammar.may_act(code))
+}
+
 /// What `code` does, in order. `environment` gives the value of an environment variable.
 pub fn read<'a>(
     rules: &Ruleset,
@@ -99,10 +105,8 @@ pub fn read<'a>(
     let grammar = grammar::Grammar { rules, language };
     if grammar.has(Habit::Statements) {
         statements::read(grammar, code, arena)
-    } else if grammar.may_act(code) {
-        machine::Machine::new(grammar, context, environment, arena, code.len()).run(code)
     } else {
-        Vec::new()
+        machine::Machine::new(grammar, context, environment, arena, code.len()).run(code)
     }
 }
 

@@ -8,6 +8,7 @@ mod compile;
 pub mod cues;
 #[cfg(feature = "embed")]
 pub mod embed;
+pub mod ends;
 mod js_outline;
 mod js_regex;
 mod js_syntax;

@@ -4,6 +4,7 @@
 //! process starts, and the pages of a rule that is never reached are never read.
 
 use super::cues::Cues;
+use super::ends::Ends;
 use super::keywords::{
     Clause, Decision, EffectKind, Escapes, Grammar, Habit, Hidden, LossKind, Mark, Operation,
     Output, Place, Position, Role, Set, Severity, Signal, Span, Style,
@@ -22,7 +23,12 @@ macro_rules! lowered {
 pub type Patterns = Run<Pattern>;
 
 lowered! {
-    pub enum Pattern {
+    pub struct Pattern {
+        pub shape: Shape,
+        pub ends: Ends,
+    }
+
+    pub enum Shape {
         Exact(Text),
         Prefix(Text),
         Suffix(Text),

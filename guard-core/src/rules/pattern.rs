@@ -10,8 +10,9 @@ use fancy_regex::{BytesMode, Regex, RegexBuilder};
 use regex_automata::Input;
 use regex_automata::dfa::{Automaton, sparse};
 
+use super::ends;
 use super::js_outline::Needles;
-use super::model::{Pattern, Patterns};
+use super::model::{Patterns, Shape};
 use super::tables::Ruleset;
 
 /// How far a regex with lookaround or backreferences may backtrack.
@@ -100,39 +101,32 @@ fn load(bytes: &'static [u8], position: usize) -> Option<Box<sparse::DFA<&'stati
 impl Ruleset {
     /// Whether any of `patterns` fits `word`.
     pub fn try_fit(&self, patterns: Patterns, word: &str) -> Result<bool, Undecided> {
-        let bytes = word.as_bytes();
-        for &pattern in &self[patterns] {
-            let fits = match pattern {
-                Pattern::Exact(text) => self.is(text, word),
-                Pattern::Prefix(text) => has_start(bytes, self.bytes(text)),
-                Pattern::Suffix(text) => has_end(bytes, self.bytes(text)),
-                Pattern::Infix(text) => word.contains(&self[text]),
-                Pattern::Wildcard(text) => fits_wildcard(&self[text], word),
-                Pattern::Regex(position) => self.regexes.is_match(position as usize, word)?,
-            };
-            if fits {
+        let ends = ends::of_word(word);
+        for pattern in self[patterns].iter().filter(|pattern| pattern.ends.admit(ends)) {
+            if self.has_shape(pattern.shape, word)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
+    // Inlined, it would crowd the loop that passes over most patterns.
+    #[inline(never)]
+    fn has_shape(&self, shape: Shape, word: &str) -> Result<bool, Undecided> {
+        Ok(match shape {
+            Shape::Exact(text) => self.is(text, word),
+            Shape::Prefix(text) => word.as_bytes().starts_with(self.bytes(text)),
+            Shape::Suffix(text) => word.as_bytes().ends_with(self.bytes(text)),
+            Shape::Infix(text) => word.contains(&self[text]),
+            Shape::Wildcard(text) => fits_wildcard(&self[text], word),
+            Shape::Regex(position) => self.regexes.is_match(position as usize, word)?,
+        })
+    }
+
     /// Whether any of `patterns` is known to fit `word`.
     pub fn fits(&self, patterns: Patterns, word: &str) -> bool {
         self.try_fit(patterns, word) == Ok(true)
     }
-}
-
-/// Most patterns fail on the one byte that this tries before it calls out to compare the rest.
-#[inline]
-fn has_start(word: &[u8], start: &[u8]) -> bool {
-    word.get(..start.len()).is_some_and(|head| head.last() == start.last() && head == start)
-}
-
-#[inline]
-fn has_end(word: &[u8], end: &[u8]) -> bool {
-    let Some(at) = word.len().checked_sub(end.len()) else { return false };
-    word[at..].first() == end.first() && word[at..] == *end
 }
 
 /// Whether `pattern`, in which `*` is any text, fits the whole of `word`.

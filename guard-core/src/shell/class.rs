@@ -1,23 +1,29 @@
 //! Sorts bytes into the classes that the scanning loops stop at.
 
-/// Ends an unquoted word.
-pub const META: u8 = 1;
-/// Starts a quote, an escape or an expansion.
-pub const ACTIVE: u8 = 2;
-/// May be part of a variable's name.
-pub const NAME: u8 = 4;
-/// Is a parameter's whole name, as in `$?`.
-pub const SPECIAL: u8 = 8;
-/// Opens an extended glob when `(` follows.
-pub const EXTGLOB: u8 = 16;
-/// Is the first byte of some keyword.
-pub const KEYWORD: u8 = 32;
-pub const DIGIT: u8 = 64;
-/// May start a tilde, a brace or a glob in bare text.
-pub const LIVE: u8 = 128;
+pub type Classes = u16;
 
-static CLASSES: [u8; 256] = {
-    let members: [(u8, &[u8]); 8] = [
+/// Ends an unquoted word.
+pub const META: Classes = 1;
+/// Starts a quote, an escape or an expansion.
+pub const ACTIVE: Classes = 2;
+/// May be part of a variable's name.
+pub const NAME: Classes = 4;
+/// Is a parameter's whole name, as in `$?`.
+pub const SPECIAL: Classes = 8;
+/// Opens an extended glob when `(` follows.
+pub const EXTGLOB: Classes = 16;
+/// Is the first byte of some keyword.
+pub const KEYWORD: Classes = 32;
+pub const DIGIT: Classes = 64;
+/// May start a tilde, a brace or a glob in bare text.
+pub const LIVE: Classes = 128;
+/// Makes an assignment of the word that it stands in.
+pub const ASSIGNS: Classes = 256;
+/// Interrupts the text between double quotes.
+pub const INTERRUPTS: Classes = 512;
+
+static CLASSES: [Classes; 256] = {
+    let members: [(Classes, &[u8]); 10] = [
         (META, b" \t\n|&;()<>"),
         (ACTIVE, b"\\'\"$`"),
         (NAME, b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"),
@@ -26,6 +32,8 @@ static CLASSES: [u8; 256] = {
         (KEYWORD, b"!{}[]cdefistuw"),
         (DIGIT, b"0123456789"),
         (LIVE, b"~{*?[("),
+        (ASSIGNS, b"="),
+        (INTERRUPTS, b"\\\"$`"),
     ];
     let mut table = [0; 256];
     let mut row = 0;
@@ -42,8 +50,14 @@ static CLASSES: [u8; 256] = {
 
 /// Whether `byte` is in any of `classes`.
 #[inline]
-pub fn is(byte: u8, classes: u8) -> bool {
+pub fn is(byte: u8, classes: Classes) -> bool {
     CLASSES[usize::from(byte)] & classes != 0
+}
+
+/// How many bytes at the start of `bytes` are in none of `classes`.
+#[inline]
+pub fn run_outside(bytes: &[u8], classes: Classes) -> usize {
+    bytes.iter().position(|&byte| is(byte, classes)).unwrap_or(bytes.len())
 }
 
 pub fn is_name(text: &str) -> bool {

@@ -171,7 +171,7 @@ impl<'a> Parser<'a> {
 
     /// Takes the run of bytes in `classes` that comes next.
     #[inline]
-    pub fn take_while(&mut self, classes: u8) -> &'a str {
+    pub fn take_while(&mut self, classes: class::Classes) -> &'a str {
         let start = self.at;
         let mut continued = false;
         loop {

@@ -2,6 +2,7 @@
 
 use super::ParseError;
 use super::ast::Part;
+use super::class::{self, INTERRUPTS};
 use super::cursor::{Parser, Result};
 use super::escape::unescape;
 use super::word::Parts;
@@ -90,17 +91,8 @@ impl<'a> Parser<'a> {
 
     /// Reads text and expansions up to the closing quote or the end of the text.
     fn quoted_parts(&mut self, parts: &mut Parts<'a>, quoting: Quoting) -> Result<()> {
-        let closer = if quoting == Quoting::Double { b'"' } else { b'`' };
         loop {
-            let start = self.at;
-            self.at = memchr::memchr3_iter(closer, b'$', b'`', self.rest())
-                .map(|found| start + found)
-                .find(|&at| {
-                    !self.is_escaped(start, at)
-                        && (self.byte(at) != Some(b'$') || self.is_expansion(at))
-                })
-                .unwrap_or(self.text.len());
-            let text = self.strip_backslashes(&self.text[start..self.at], quoting.escapable());
+            let text = self.quoted_text(quoting);
             if !text.is_empty() {
                 parts.push(Part::Quoted(text));
             }
@@ -110,5 +102,29 @@ impl<'a> Parser<'a> {
             self.count_item()?;
             self.expansion(parts, quoting)?;
         }
+    }
+
+    /// Takes the text up to the next expansion or the closing quote, with its escapes resolved.
+    #[inline]
+    fn quoted_text(&mut self, quoting: Quoting) -> &'a str {
+        let (start, mut has_escape) = (self.at, false);
+        loop {
+            let rest = self.rest();
+            self.at += match quoting {
+                // Only a heredoc is likely to be long enough to repay the set-up.
+                Quoting::Heredoc => memchr::memchr3(b'\\', b'$', b'`', rest).unwrap_or(rest.len()),
+                _ => class::run_outside(rest, INTERRUPTS),
+            };
+            match self.byte(self.at) {
+                Some(b'\\') => {
+                    has_escape = true;
+                    self.at = (self.at + 2).min(self.text.len());
+                }
+                Some(b'$') if !self.is_expansion(self.at) => self.at += 1,
+                _ => break,
+            }
+        }
+        let text = &self.text[start..self.at];
+        if has_escape { self.strip_backslashes(text, quoting.escapable()) } else { text }
     }
 }

@@ -22,16 +22,11 @@ impl<'a, T: Copy> Sequence<'a, T> {
         Self { arena, items: Items::Few(&[]) }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, item: T) {
         match &mut self.items {
             Items::Few([]) => self.items = Items::Few(std::slice::from_ref(self.arena.alloc(item))),
-            Items::Few([first, ..]) => {
-                let mut many = Vec::with_capacity_in(4, self.arena);
-                many.push(*first);
-                many.push(item);
-                self.items = Items::Many(many);
-            }
+            Items::Few([first, ..]) => self.items = Items::Many(pair(first, item, self.arena)),
             Items::Many(many) => many.push(item),
         }
     }
@@ -60,4 +55,11 @@ impl<'a, T: Copy> Sequence<'a, T> {
             Items::Many(many) => many.into_bump_slice(),
         }
     }
+}
+
+fn pair<'a, T: Copy>(first: &T, second: T, arena: &'a Bump) -> Vec<'a, T> {
+    let mut many = Vec::with_capacity_in(4, arena);
+    many.push(*first);
+    many.push(second);
+    many
 }

@@ -1,7 +1,7 @@
 //! Reads simple commands: assignments, words and redirects in any order that bash allows.
 
 use super::ast::{Assignment, Command, CommandKind, Part, Word};
-use super::class::{self, DIGIT, NAME};
+use super::class::{self, ASSIGNS, DIGIT, NAME};
 use super::cursor::{Parser, Result};
 use super::enclosed::Enclosure;
 use super::sequence::Sequence;
@@ -27,7 +27,11 @@ impl<'a> Parser<'a> {
         loop {
             self.skip_blanks();
             let token = self.at;
-            if self.word_ends_at(token) {
+            // Before the command's name, literal text may be an assignment.
+            if let Some(word) = self.literal_word(if words.is_empty() { ASSIGNS } else { 0 }) {
+                self.count_item()?;
+                words.push(word);
+            } else if self.word_ends_at(token) {
                 let Some(redirect) = self.redirect(token, None)? else { break };
                 redirects.push(redirect);
             } else {

@@ -41,9 +41,10 @@ impl<'a> Parser<'a> {
         complete: &mut Sequence<'a, Statement<'a>>,
     ) -> Result<Option<Statement<'a>>> {
         while !matches!(self.skip_lines()?, None | Some(b')' | b';'))
-            && !matches!(self.keyword(), Some((Keyword::Closes, _)))
+            && let keyword = self.keyword()
+            && !matches!(keyword, Some((Keyword::Closes, _)))
         {
-            let mut statement = self.statement()?;
+            let mut statement = self.statement(keyword)?;
             match self.peek() {
                 Some(b'\n') => {}
                 Some(b';') if !matches!(self.peek_second(), Some(b';' | b'&')) => self.at += 1,
@@ -58,8 +59,8 @@ impl<'a> Parser<'a> {
         Ok(None)
     }
 
-    fn statement(&mut self) -> Result<Statement<'a>> {
-        let first = self.pipeline()?;
+    fn statement(&mut self, keyword: Option<(Keyword, usize)>) -> Result<Statement<'a>> {
+        let first = self.pipeline(keyword)?;
         let mut rest = Sequence::new(self.arena);
         loop {
             let connector = if self.eat("&&") {
@@ -70,13 +71,12 @@ impl<'a> Parser<'a> {
                 return Ok(Statement { first, rest: rest.finish(), background: false });
             };
             self.skip_lines()?;
-            rest.push((connector, self.pipeline()?));
+            rest.push((connector, self.pipeline(self.keyword())?));
         }
     }
 
-    fn pipeline(&mut self) -> Result<Pipeline<'a>> {
+    fn pipeline(&mut self, mut keyword: Option<(Keyword, usize)>) -> Result<Pipeline<'a>> {
         let mut negated = false;
-        let mut keyword = self.keyword();
         // `!(…)` is a negated subshell here, as it is with `extglob` off: that reading runs more.
         while let Some((prefix @ (Keyword::Bang | Keyword::Time), end)) = keyword {
             self.at = end;

@@ -1,7 +1,7 @@
 //! Reads words: runs of bare text, quotes and expansions, up to a blank or an operator.
 
 use super::ast::{Part, Word};
-use super::class::{self, ACTIVE, EXTGLOB, LIVE, META};
+use super::class::{self, ACTIVE, Classes, EXTGLOB, LIVE, META};
 use super::cursor::{Parser, Result};
 use super::quote::Quoting;
 use super::sequence::Sequence;
@@ -41,21 +41,24 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn word(&mut self, syntax: Syntax) -> Result<Word<'a>> {
         self.count_item()?;
-        let start = self.at;
-        let length =
-            self.rest().iter().take_while(|&&byte| !class::is(byte, META | ACTIVE | LIVE)).count();
-        // Most words are literal text up to a space.
-        if length > 0
-            && syntax == Syntax::Plain
-            && matches!(self.byte(start + length), None | Some(b' ' | b'\n'))
-        {
-            self.at += length;
-            return Ok(Word {
-                is_literal: true,
-                ..self.bare_word(start, &self.text[start..self.at])
-            });
+        match (syntax == Syntax::Plain).then(|| self.literal_word(0)).flatten() {
+            Some(word) => Ok(word),
+            None => self.finish_word(self.at, Parts::new(self.arena), syntax),
         }
-        self.finish_word(start, Parts::new(self.arena), syntax)
+    }
+
+    /// Takes a word that is only literal text, as most are, if none of its bytes is in `without`.
+    /// One that a redirect follows may be its descriptor, and is left.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn literal_word(&mut self, without: Classes) -> Option<Word<'a>> {
+        let (start, rest) = (self.at, self.rest());
+        let length = class::run_outside(rest, META | ACTIVE | LIVE | without);
+        let ends = matches!(rest.get(length), None | Some(b' ' | b'\n' | b';' | b'|' | b')'));
+        if length == 0 || !ends {
+            return None;
+        }
+        self.at += length;
+        Some(Word { is_literal: true, ..self.bare_word(start, &self.text[start..self.at]) })
     }
 
     /// The word `text`, which was read from `start` to here.
@@ -80,12 +83,19 @@ impl<'a> Parser<'a> {
             // In `$@(a|b)` the parameter's own name opens a group.
             let after_parameter = matches!(parts.as_slice().last(), Some(Part::Parameter { .. }));
             let previous = if after_parameter { self.text.as_bytes()[self.at - 1] } else { 0 };
-            let text = self.bare_text(previous, &mut syntax, &mut open)?;
-            if !text.is_empty() {
-                parts.push(Part::Bare(text));
-            }
-            if self.word_ends_at(self.at) {
-                break;
+            // Most quotes start or end their word, with no bare text to look for.
+            match self.byte(self.at) {
+                Some(b' ' | b'\n') | None if open == 0 => break,
+                Some(b'"' | b'\'') => {}
+                _ => {
+                    let text = self.bare_text(previous, &mut syntax, &mut open)?;
+                    if !text.is_empty() {
+                        parts.push(Part::Bare(text));
+                    }
+                    if self.word_ends_at(self.at) {
+                        break;
+                    }
+                }
             }
             self.active_part(&mut parts, Quoting::None)?;
         }
@@ -110,8 +120,7 @@ impl<'a> Parser<'a> {
         let mut continued = false;
         loop {
             if *syntax != Syntax::Keyed {
-                let run =
-                    self.rest().iter().take_while(|&&byte| !class::is(byte, META | ACTIVE)).count();
+                let run = class::run_outside(self.rest(), META | ACTIVE);
                 if run > 0 {
                     previous = self.rest()[run - 1];
                     self.at += run;

@@ -6,7 +6,7 @@ use super::patterns::option_name;
 use super::{Lowered, Lowering, Mistake};
 use crate::rules::cues::Cues;
 use crate::rules::keywords::Set;
-use crate::rules::model::{Matcher, Pattern, Patterns, Program, Subject, Test};
+use crate::rules::model::{Matcher, Patterns, Program, Shape, Subject, Test};
 use crate::rules::source::{MatchSpec, RuleSpec};
 use crate::rules::tables::{Ruleset, Run};
 
@@ -92,8 +92,8 @@ impl<'a> Lowering<'a> {
     fn verb_cues(&self, test: Test) -> Option<Cues> {
         let Test::Verbs(verbs) = test else { return None };
         let first = self.ruleset[verbs].first().filter(|verb| !verb.is_empty())?;
-        self.ruleset[*first].iter().try_fold(Cues::default(), |cues, pattern| match *pattern {
-            Pattern::Exact(word) => Some(cues.or(Cues::verb(&self.ruleset[word]))),
+        self.ruleset[*first].iter().try_fold(Cues::default(), |cues, pattern| match pattern.shape {
+            Shape::Exact(word) => Some(cues.or(Cues::verb(&self.ruleset[word]))),
             _ => None,
         })
     }
@@ -204,7 +204,8 @@ fn gather_options(
     names.extend(tables[table.options].iter().map(|spelling| tables[spelling.name].to_owned()));
     // A regex cannot be tried before the ruleset is finished, so it reaches everything, as `**` does.
     let is_fixed = |verb: &Patterns| {
-        !verb.is_empty() && rules[*verb].iter().all(|pattern| !matches!(pattern, Pattern::Regex(_)))
+        !verb.is_empty()
+            && rules[*verb].iter().all(|pattern| !matches!(pattern.shape, Shape::Regex(_)))
     };
     let next: Option<(&Run<_>, _)> = verbs.split_first().filter(|(verb, _)| is_fixed(verb));
     for subcommand in &tables[table.subcommands] {

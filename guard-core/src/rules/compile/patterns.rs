@@ -1,8 +1,9 @@
 //! Lowers each written pattern to the cheapest test that means the same.
 
 use super::{Lowered, Lowering, Mistake};
+use crate::rules::ends::Ends;
 use crate::rules::js_regex::{self, Reading};
-use crate::rules::model::{OptionTest, Pattern, Patterns};
+use crate::rules::model::{OptionTest, Pattern, Patterns, Shape};
 use crate::rules::pattern::LazyRegex;
 use crate::rules::tables::Run;
 
@@ -59,8 +60,8 @@ impl<'a> Lowering<'a> {
                     self.regexes.push(LazyRegex::new(source, needles));
                     self.regex_sites.push((self.site, written));
                 }
-                self.ruleset
-                    .add([Pattern::Regex((self.regexes.len() - 1 - known.unwrap_or(0)) as u32)]);
+                let shape = Shape::Regex((self.regexes.len() - 1 - known.unwrap_or(0)) as u32);
+                self.ruleset.add([Pattern { shape, ends: Ends::of_wildcard("*") }]);
             }
         }
         Ok(())
@@ -68,20 +69,20 @@ impl<'a> Lowering<'a> {
 
     fn wildcard(&mut self, written: &str) {
         let fixed = |text: &&str| text.bytes().all(|byte| byte != b'*');
-        let pattern = if fixed(&written) {
-            Pattern::Exact(self.ruleset.add_text(written))
+        let shape = if fixed(&written) {
+            Shape::Exact(self.ruleset.add_text(written))
         } else if let Some(prefix) = written.strip_suffix('*').filter(fixed) {
-            Pattern::Prefix(self.ruleset.add_text(prefix))
+            Shape::Prefix(self.ruleset.add_text(prefix))
         } else if let Some(suffix) = written.strip_prefix('*').filter(fixed) {
-            Pattern::Suffix(self.ruleset.add_text(suffix))
+            Shape::Suffix(self.ruleset.add_text(suffix))
         } else if let Some(infix) =
             written.strip_prefix('*').and_then(|rest| rest.strip_suffix('*')).filter(fixed)
         {
-            Pattern::Infix(self.ruleset.add_text(infix))
+            Shape::Infix(self.ruleset.add_text(infix))
         } else {
-            Pattern::Wildcard(self.ruleset.add_text(written))
+            Shape::Wildcard(self.ruleset.add_text(written))
         };
-        self.ruleset.add([pattern]);
+        self.ruleset.add([Pattern { shape, ends: Ends::of_wildcard(written) }]);
     }
 }
 
