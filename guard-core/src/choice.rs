@@ -9,7 +9,7 @@ use std::mem::ManuallyDrop;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
-use crate::disk::Search;
+use crate::disk::{Member, Search};
 use crate::hole::{self, CHOICE_END, CHOICE_START};
 
 /// A value with more alternatives than this is unknown.
@@ -26,6 +26,8 @@ pub enum Choice<'a> {
         dotfiles: bool,
     },
     Found(&'a Search<'a>),
+    /// A set that is narrowed to one of its members for a while.
+    Member(Member<'a>),
     /// What a function makes of each member of another value.
     Mapped {
         of: &'a str,
@@ -105,6 +107,29 @@ impl<'a> Choices<'a> {
     pub fn only(&self, value: &'a str) -> Option<Choice<'a>> {
         let cut = value.starts_with(CHOICE_START).then(|| self.cut_at(value, 0)).flatten()?;
         (cut.marker.len() == value.len()).then_some(cut.choice)
+    }
+
+    /// Makes `marker`, and so every value that was made from it, stand for `choice`.
+    pub fn replace(&self, marker: &str, choice: Choice<'a>) {
+        if let Ok(number) = marker.trim_matches([CHOICE_START, CHOICE_END]).parse::<usize>() {
+            self.sets.borrow_mut()[number] = choice;
+        }
+    }
+
+    /// The marker of the set that all the choices in `values` are made from, if there is just one.
+    pub fn deciding(&self, values: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+        let mut pending: Vec<_> = values.into_iter().flat_map(|value| self.cuts(value)).collect();
+        let mut found = None;
+        for _ in 0..MAX_ALTERNATIVES {
+            let Some(cut) = pending.pop() else { return found };
+            match cut.choice {
+                Choice::Mapped { of, .. } => pending.extend(self.cuts(of)),
+                Choice::Content(_) => break,
+                _ if *found.get_or_insert(cut.marker) != cut.marker => break,
+                _ => {}
+            }
+        }
+        None
     }
 
     /// Any one of `values`, however many there are.

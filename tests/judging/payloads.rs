@@ -164,3 +164,31 @@ fn inline_code_is_judged_by_its_targets() {
         "#,
     );
 }
+
+#[test]
+fn a_file_that_may_be_gone_or_rewritten_is_still_run_by_its_first_line() {
+    let world = World::new();
+    world.write("tool", &format!("\x7fELF\0{}", " ".repeat(2 << 20)));
+    world.write("wipe", "#!/usr/bin/env python3\nimport os; os.remove('notes.txt')\n");
+    world.write("show", "#!/usr/bin/env python3\nprint(len('rm'))\n");
+    world.expect(
+        r#"
+        allow if [ ! -f tool ]; then exit 1; fi; ./tool
+        allow [ -f show ] || exit 1; ./show
+        ask   [ -f wipe ] || exit 1; ./wipe
+        ask   cp show other; [ -n "$X" ] && cp wipe other; ./other
+        "#,
+    );
+}
+
+#[test]
+fn many_choices_in_one_line_do_not_spend_the_budget() {
+    let branches: String = (0..30)
+        .map(|n| format!("if [ \"$X{n}\" ]; then v{n}='a\nb'; else v{n}='c\nd'; fi; "))
+        .collect();
+    let line: String = (0..30).map(|n| format!("$v{n}")).collect();
+    let world = World::new();
+    let listed = format!("{branches} x=$(sort <<< \"{line}\"); ");
+    assert!(!crate::common::is_stopped(&world.check(&format!("{listed} ls"))));
+    assert!(crate::common::is_stopped(&world.check(&format!("{listed} rm -rf $x"))));
+}

@@ -3,6 +3,33 @@
 use crate::common::World;
 
 #[test]
+fn in_a_loop_each_file_goes_to_its_own_new_name() {
+    let world = World::new();
+    (0..200).for_each(|number| world.write(&format!("lib/m{}/a{number}.js", number % 4), "x\n"));
+    world.expect(
+        r#"
+        allow cd lib/m0 && for f in *; do mv $f old_$f; done
+        allow ls lib/m0 | xargs -I {} mv lib/m0/{} lib/m0/old_{}
+        allow for f in lib/*/*.js; do mv "$f" "$(dirname "$f")/x-$(basename "$f")"; done
+        allow for d in lib/*/; do (cd "$d" && for f in *.js; do mv "$f" "${f%.js}.ts"; done); done
+        allow for f in lib/*/*.js; do sed s/a/b/ "$f" > "$f.tmp" && mv "$f.tmp" "$f"; done
+        allow for f in lib/*/*.js; do sed s/a/b/ "$f" > tmp && mv tmp "$f"; done
+        allow find . -name '*.js' -exec mv {} {}.bak \;
+        allow find . -name '*.js' -exec sh -c 'mv "$1" "${1%.js}.ts"' _ {} \;
+        allow find . -name 'main.test.js' -execdir mv {} main.spec.js \;
+        allow find lib -name '*.js' -exec cp --parents {} /tmp/missing \;
+        ask   for f in lib/*/*.js; do mv "$f" "${f%?.js}.js"; done
+        ask   for f in lib/*/*.js; do cp README.md "$f"; done
+        ask   for f in lib/*/*.js; do cp "$last" "$f"; last=$f; done
+        ask   for f in lib/*/*.js; do mv "$f" "$f.old"; done; rm lib/*/*.old
+        ask   find . -name '*.js' -exec sh -c 'cp "$1" "$(basename "$1" .js).txt"' _ {} \;
+        ask   find ~/Documents -type f -exec mv {} {}.bak \;
+        deny  for f in ~/*; do mv "$f" "/tmp/$(basename "$f")"; done
+        "#,
+    );
+}
+
+#[test]
 fn a_move_saves_a_file_only_if_it_works() {
     World::new().expect(
         "

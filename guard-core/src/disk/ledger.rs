@@ -14,10 +14,13 @@ use crate::choice::Choice;
 use crate::world::FileKind;
 use crate::{path, text};
 
+/// Weighing a path takes about as long as looking at this many directory entries.
+const ARRIVAL_COST: usize = 8;
+
 /// A stretch of the command that may not run. It holds `true` until its end.
 pub type Region<'a> = &'a Cell<bool>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change<'a> {
     Directory,
     Written(&'a str),
@@ -82,6 +85,9 @@ impl<'a> Disk<'a> {
         {
             changes.pop();
         }
+        // Nor does the same move, when each round may make it.
+        let is_move = matches!(change, Change::MovedAway | Change::Arrived(_));
+        changes.pop_if(|(last, made)| is_move && *last == change && !made.get());
         changes.push((change, region));
     }
 
@@ -214,7 +220,8 @@ impl<'a> Disk<'a> {
         for place in path::ancestors(path).skip(1).chain(self.changed_within(path)?) {
             let ledger = self.ledger.borrow();
             for (change, region) in ledger.get(place).into_iter().flatten().rev() {
-                self.spend(1)?;
+                // Each arrival is weighed again by every effect that reaches it.
+                self.spend(if let Change::Arrived(_) = change { ARRIVAL_COST } else { 1 })?;
                 match change {
                     Change::Arrived(from) if place.len() < path.len() => {
                         arrivals
@@ -279,6 +286,7 @@ impl<'a> Disk<'a> {
                 }
                 Change::Written(new) => new,
                 Change::Arrived(from) | Change::Copied(from) => on_disk(from),
+                Change::Deleted | Change::MovedAway if !region.get() => continue,
                 _ => "",
             };
             let is_sure = region.get() || !std::mem::replace(&mut is_there, true);

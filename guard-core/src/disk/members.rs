@@ -100,6 +100,7 @@ impl<'a> Disk<'a> {
         let mut picks = Vec::new();
         match cut.choice {
             Choice::OneOf(all) => picks.extend(all.iter().copied().map(Member::named)),
+            Choice::Member(member) => picks.push(member),
             Choice::Content(_) => picks.push(Member::named(hole::ANY)),
             Choice::Found(search) => self.search(search, walk, depth + 1, &mut picks)?,
             Choice::Glob { cwd, pattern, dotfiles } => {

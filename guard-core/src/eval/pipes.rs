@@ -5,6 +5,9 @@ use crate::analysis::Invocation;
 use crate::choice::Choice;
 use crate::hole;
 
+/// The most text that is put together to combine the choices in the items of one stream.
+const MAX_COMBINED_BYTES: usize = 16 * 1024;
+
 impl<'a> Evaluator<'a> {
     /// What a program that we know nothing of prints. It is as foreign as its input.
     pub(super) fn print_unknown(&mut self, invocation: &Invocation<'a>) {
@@ -55,6 +58,7 @@ impl<'a> Evaluator<'a> {
     ) -> &'a [&'a str] {
         let (mut items, mut pending) = (self.list_of_few(), self.list_of_few());
         pending.push(stream);
+        let mut bytes_left = MAX_COMBINED_BYTES;
         while let Some(text) = pending.pop() {
             if !self.spend_bytes(1 + text.len()) {
                 break;
@@ -71,9 +75,20 @@ impl<'a> Evaluator<'a> {
                     _ => None,
                 });
                 match alternatives {
-                    Some((cut, all)) => all
-                        .iter()
-                        .for_each(|one| pending.push(self.concat(&[cut.before, one, cut.after]))),
+                    Some((cut, all)) => {
+                        // Several choices in one item multiply, and past a point it may as well be anything.
+                        let repeated = (cut.before.len() + cut.after.len()) * all.len();
+                        let is_alone = self.disk.choices.cuts(item).nth(1).is_none();
+                        match bytes_left.checked_sub(if is_alone { 0 } else { repeated }) {
+                            Some(left) => {
+                                bytes_left = left;
+                                for one in all {
+                                    pending.push(self.concat(&[cut.before, one, cut.after]));
+                                }
+                            }
+                            None => items.push(self.carried().unwrap_or(hole::ANY)),
+                        }
+                    }
                     None => items.push(item),
                 }
             }

@@ -100,9 +100,15 @@ impl<'a> Evaluator<'a> {
             return false;
         }
         let mut is_script = false;
-        for member in self.disk.members(absolute, Walk::Always) {
-            let Ok(real) = self.disk.real(member.text, true) else { continue };
-            let content = self.disk.content(real);
+        // Each version that the file may have by now has a first line of its own.
+        let disk = self.disk;
+        let versions = disk.members(absolute, Walk::Always).into_iter().flat_map(|member| {
+            disk.real(member.text, true).into_iter().flat_map(move |real| {
+                let all = disk.choices.alternatives(disk.content(real));
+                all.into_iter().map(move |content| (member, real, content))
+            })
+        });
+        for (member, real, content) in versions {
             let head = match self.disk.choices.only(content) {
                 Some(Choice::Content(origin)) if self.was_downloaded(origin) => hole::NETWORK,
                 Some(Choice::Content(origin)) => self.disk.read(origin, HEAD_BYTES).unwrap_or("\0"),

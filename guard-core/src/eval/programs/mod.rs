@@ -7,6 +7,7 @@ mod find;
 mod git;
 mod grep;
 mod package;
+mod pairing;
 mod placing;
 mod posix_regex;
 mod streams;

@@ -2,7 +2,6 @@
 
 use super::placing::Transfer;
 use crate::analysis::{Extent, Word};
-use crate::choice::Choice;
 use crate::disk::{Member, Walk};
 use crate::eval::Evaluator;
 use crate::eval::effects::{Touch, remote_path};
@@ -29,17 +28,18 @@ impl<'a> Evaluator<'a> {
             (None, [sources @ .., destination]) => (sources, *destination),
             (None, []) => return,
         };
-        if let ([source], false) = (sources, reading.has("into"))
-            && let Some(pairs) = self.pairs(*source, destination)
-        {
-            for pair in pairs {
-                let pair = Reading { tables: &[], positionals: self.keep(pair), ..*reading };
-                self.attempt(|evaluator| {
-                    evaluator.nested((), |evaluator| evaluator.transfer(grammar, &pair))
-                });
-            }
-            return;
-        }
+        self.in_pairs(sources, destination, |evaluator| {
+            evaluator.transfer_words(grammar, reading, sources, destination)
+        });
+    }
+
+    fn transfer_words(
+        &mut self,
+        grammar: Grammar,
+        reading: &Reading<'a>,
+        sources: &[Word<'a>],
+        destination: Word<'a>,
+    ) {
         let keeps = reading.has("keep")
             || reading.value("update").is_some_and(|when| when.text.starts_with("none"));
         let spares = keeps && !reading.has("force") || reading.has("backup");
@@ -50,12 +50,17 @@ impl<'a> Evaluator<'a> {
         };
         let is_several = sources.len() > 1
             || sources.iter().any(|&source| source.glob.is_some() && self.ends(source).len() > 1);
-        let is_folder = (reading.has("into") || is_several)
+        let is_folder = (reading.has("into") || reading.has("parents") || is_several)
             .then_some(true)
             .or(reading.has("onto").then_some(false));
         let is_relative_link =
             grammar == Grammar::Link && reading.has("symbolic") && !reading.has("relative");
-        for target in self.ends(destination) {
+        let targets = self.ends(destination);
+        if targets.is_empty() && grammar == Grammar::Move {
+            // The folder that a glob empties has no new name, as its matches have.
+            sources.iter().for_each(|&source| self.touch(Touch::tree(EffectKind::Move), source));
+        }
+        for target in targets {
             let is_folder = is_folder.unwrap_or_else(|| {
                 let is_link = || {
                     self.disk
@@ -80,27 +85,6 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-    }
-
-    /// In `mv "$f" "${f%.js}.ts"` over what a search finds, each source has a destination of its own.
-    fn pairs(&mut self, source: Word<'a>, destination: Word<'a>) -> Option<Vec<[Word<'a>; 2]>> {
-        let choices = &self.disk.choices;
-        choices.only(source.text)?;
-        let cut = choices
-            .cuts(destination.text)
-            .next()
-            .filter(|cut| hole::is_known(cut.after) && destination.glob.is_none())?;
-        let map = match cut.choice {
-            Choice::Mapped { of, map } if of == source.text => map,
-            _ if cut.marker == source.text => &|text| text,
-            _ => return None,
-        };
-        let members = self.disk.members(source.text, Walk::Always);
-        let pair = |member: Member<'a>| {
-            let target = self.concat(&[cut.before, map(member.text), cut.after]);
-            (member.extent == Extent::Itself).then(|| [member.text, target].map(Word::plain))
-        };
-        members.into_iter().map(pair).collect()
     }
 
     /// The paths that a source or a destination stands for.
