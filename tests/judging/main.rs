@@ -12,5 +12,6 @@ mod questions;
 #[cfg(unix)]
 mod repositories;
 mod shell;
+mod tasks;
 mod tools;
 mod transfers;

@@ -393,6 +393,8 @@ keywords! {
         Parallel = "parallel",
         Git = "git",
         PackageScript = "package-script",
+        Make = "make",
+        Just = "just",
         Mktemp = "mktemp",
         Dirname = "dirname",
         Basename = "basename",

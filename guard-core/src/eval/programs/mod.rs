@@ -10,6 +10,7 @@ mod package;
 mod placing;
 mod posix_regex;
 mod streams;
+mod tasks;
 mod transfer;
 
 pub(super) use self::git::GitState;
@@ -48,6 +49,8 @@ impl<'a> Evaluator<'a> {
             Grammar::Parallel => self.parallel(reading),
             Grammar::Git => self.git(invocation),
             Grammar::PackageScript => self.package_script(invocation),
+            Grammar::Make => self.make(invocation),
+            Grammar::Just => self.just(reading),
             Grammar::Tee => self.tee(reading),
             Grammar::Grep | Grammar::Ripgrep => self.grep(grammar, reading),
             Grammar::Mktemp => self.mktemp(reading),

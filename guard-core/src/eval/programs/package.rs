@@ -126,7 +126,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The text that `content` stands for, if it is one file with at most an edit.
-    fn file_text(&mut self, content: &'a str) -> &'a str {
+    pub(super) fn file_text(&mut self, content: &'a str) -> &'a str {
         match self.disk.choices.only(content) {
             Some(Choice::Content(file)) => self.read_script(file).unwrap_or_default(),
             Some(Choice::Mapped { of, map }) => map(self.file_text(of)),
