@@ -186,6 +186,15 @@ pub enum Kept {
     Everything,
 }
 
+/// What pathspecs say beyond the path of an effect.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Narrowing<'a> {
+    /// A pattern for what lies below the path.
+    pub only: Option<&'a str>,
+    /// Patterns for absolute paths that are left alone.
+    pub except: &'a [&'a str],
+}
+
 /// What git throws away, in a `discard` or `drop` effect.
 #[derive(Clone, Copy, Debug)]
 pub enum GitAct<'a> {
@@ -195,7 +204,7 @@ pub enum GitAct<'a> {
         conflicts: bool,
         submodules: bool,
         source: Option<&'a str>,
-        pattern: Option<&'a str>,
+        pattern: Narrowing<'a>,
     },
     /// Files that git does not track.
     Clean {
@@ -204,7 +213,7 @@ pub enum GitAct<'a> {
         directories: bool,
         repositories: bool,
         excluded: &'a [&'a str],
-        pattern: Option<&'a str>,
+        pattern: Narrowing<'a>,
     },
     /// A linked worktree with all that is in it, wherever it lies.
     Worktree {

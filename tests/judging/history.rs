@@ -212,3 +212,27 @@ fn an_alias_is_judged_as_what_it_stands_for() {
         ",
     );
 }
+
+#[test]
+fn what_is_excluded_or_staged_is_left_alone() {
+    World::new().expect(
+        r#"
+        allow git checkout -- . ':(exclude)src/main.js'
+        allow git restore -- ':!src/'
+        allow cd src && git restore . ':^*.js'
+        ask   git restore . ':!docs'
+        ask   cd docs && git restore :/ ':!src'
+        ask   git restore . ":!$X"
+        allow git clean -fd -- . ':!notes.txt'
+        ask   git clean -fdx -- . ':!notes.txt'
+        allow git add -A && git clean -fd
+        allow git add notes.txt; git clean -fd
+        ask   git add src && git clean -fd
+        ask   git add -u && git clean -fd
+        ask   git add -A && git clean -fdx
+        ask   git add -A && git reset && git clean -fd
+        ask   git add -A && git clean -fd && git reset --hard
+        ask   test -n "$X" && git add -A; git clean -fd
+        "#,
+    );
+}

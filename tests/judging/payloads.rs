@@ -163,3 +163,74 @@ fn inline_code_is_judged_by_its_targets() {
         "#,
     );
 }
+
+#[test]
+fn editors_and_implicit_loops_are_read() {
+    World::new().expect(
+        r#"
+        ask   perl -ne print .env
+        ask   perl -lane 'print $F[0]' ~/.aws/credentials
+        ask   perl -e 'print <>' .env
+        ask   ruby -pe '' .env
+        allow perl -pe 's/a/b/' README.md
+        allow perl -pi -e 's/a/b/' src/main.js
+        ask   python3 -m json.tool .env
+        ask   vim -R -es -c '%p' -c q .env
+        ask   vim -es -c '%d' -c wq notes.txt
+        ask   ex -s '+%d|x' notes.txt
+        ask   printf '%s\n' ,d w q | ed -s src/main.js
+        allow printf '%s\n' ,d w q | ed -s README.md
+        allow printf '%s\n' ,d a '!rm -rf src' . w q | ed -s src/main.js
+        allow vim -es -c 2d -c wq notes.txt
+        ask   vim -es -c '!rm -rf src' -c q
+        ask   find . -maxdepth 1 -name '.env*' -exec cat {} \;
+        ask   find . -name '.env*' | xargs cat
+        allow find . -name '.env*'
+        "#,
+    );
+}
+
+#[test]
+fn r_and_julia_are_read() {
+    World::new().expect(
+        r#"
+        ask   Rscript -e 'unlink("src", recursive = TRUE)'
+        ask   R -q -e 'd <- "src"; file.remove(file.path(d, "main.js"))'
+        ask   Rscript -e 'system("git reset --hard")'
+        allow Rscript -e 'unlink(c("build", "dist"), recursive = TRUE)'
+        allow Rscript -e 'f <- tempfile(); unlink(f); print("unlink(1)")'
+        ask   julia -e 'rm("src", recursive=true, force=true)'
+        ask   julia -e 'rm("src"; recursive=true)'
+        ask   julia --project -e 'for f in ["notes.txt"] rm(f) end'
+        ask   julia -e 'run(`git reset --hard`)'
+        allow julia -e 'rm(joinpath("build", "main.o"))'
+        allow julia --project -e 'using Pkg; Pkg.rm("Plots"); Pkg.test()'
+        "#,
+    );
+}
+
+#[test]
+fn a_database_in_memory_holds_nothing_to_lose() {
+    World::new().expect(
+        r#"
+        allow duckdb -c 'CREATE TABLE t (a int); TRUNCATE t; DROP TABLE t'
+        allow echo 'DROP TABLE IF EXISTS t' | sqlite3
+        allow sqlite3 :memory: 'ALTER TABLE t DROP COLUMN a'
+        allow python3 -c 'import duckdb; duckdb.connect().execute("DROP TABLE t")'
+        ask   duckdb app.duckdb -c 'DROP TABLE t'
+        ask   duckdb -c "attach 'app.duckdb' AS a; DROP TABLE a.t"
+        ask   sqlite3 :memory: '.open app.db' 'DROP TABLE t'
+        ask   python3 manage.py shell -c 'from app.models import User; User.objects.all().delete()'
+        "#,
+    );
+}
+
+#[test]
+fn a_package_script_that_the_command_sets_is_read() {
+    World::new().expect(
+        r#"
+        ask   npm pkg set scripts.reset='git clean -fdx' && npm run reset
+        allow npm pkg set scripts.reset='git clean -fdx' scripts.test=ls && npm test
+        "#,
+    );
+}

@@ -222,6 +222,7 @@ lowered! {
         pub rebuildable: Patterns,
         pub ignored_output: Patterns,
         pub precious: Patterns,
+        pub archives: Patterns,
         pub setup_verbs: Patterns,
         pub throwaway_databases: Patterns,
         pub cache_markers: Run<Text>,

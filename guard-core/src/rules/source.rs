@@ -302,6 +302,7 @@ written! {
         pub rebuildable: Many<String>,
         pub ignored_output: Many<String>,
         pub precious: Many<String>,
+        pub archives: Many<String>,
         pub setup_verbs: Many<String>,
         pub throwaway_databases: Many<String>,
         pub cache_markers: Many<String>,

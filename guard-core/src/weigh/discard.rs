@@ -4,7 +4,7 @@ use super::files::deeper;
 use super::git::{Change, Reply};
 use super::history::is_plain;
 use super::{Cause, Lost, Scales};
-use crate::analysis::{Commits, Effect, Exposure, GitAct};
+use crate::analysis::{Commits, Effect, Exposure, GitAct, Narrowing};
 use crate::rules::keywords::EffectKind;
 use crate::{glob, path};
 
@@ -207,7 +207,7 @@ impl<'a> Scales<'_, 'a> {
             conflicts: true,
             submodules: true,
             source: None,
-            pattern: None,
+            pattern: Narrowing::default(),
         };
         (modules.into_iter())
             .try_for_each(|path| self.weigh_changes(&Effect { path, ..*effect }, &act, path, lost))
@@ -285,12 +285,13 @@ impl<'a> Scales<'_, 'a> {
     }
 }
 
-/// Whether a pathspec's pattern covers `file`, or a folder that holds it.
-pub(super) fn is_selected(effect: &Effect<'_>, pattern: Option<&str>, file: &str) -> bool {
+/// Whether the pathspecs cover `file`, or a folder that holds it.
+pub(super) fn is_selected(effect: &Effect<'_>, narrowing: Narrowing<'_>, file: &str) -> bool {
     let fits = |pattern| {
         path::ancestors(file)
             .filter_map(|above| path::below(above, effect.path))
             .any(|rest| glob::matches(pattern, rest))
     };
-    pattern.is_none_or(fits)
+    let spares = |pattern: &&str| path::ancestors(file).any(|above| glob::matches(pattern, above));
+    narrowing.only.is_none_or(fits) && !narrowing.except.iter().any(spares)
 }

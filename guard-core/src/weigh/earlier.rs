@@ -3,7 +3,7 @@
 use super::discard::is_selected;
 use super::git::{Change, Reply};
 use super::{Cause, Lost, Scales};
-use crate::analysis::{Effect, Exposure, Extent, GitAct, Kept, Saved, Scope};
+use crate::analysis::{Effect, Exposure, Extent, GitAct, Kept, Narrowing, Saved, Scope};
 use crate::path;
 use crate::rules::keywords::EffectKind;
 
@@ -91,7 +91,7 @@ impl<'a> Scales<'_, 'a> {
             Some(&GitAct::Changes { pattern, .. }) => (pattern, Kept::Tracked),
             Some(&GitAct::Clean { untracked: false, .. }) => return Ok(()),
             Some(&GitAct::Clean { pattern, .. }) => (pattern, Kept::Untracked),
-            _ => (None, Kept::Untracked),
+            _ => (Narrowing::default(), Kept::Untracked),
         };
         for exposed in effect.exposed {
             let Some((top, _)) = self.repository_of(exposed.scope) else { continue };

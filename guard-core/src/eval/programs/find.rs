@@ -168,10 +168,16 @@ impl<'a> Expression<'_, 'a> {
                 } else {
                     pattern
                 };
-                return Filter::Name {
-                    pattern,
-                    whole: !matches!(primary, "-name" | "-iname"),
-                    any_case,
+                let whole = !matches!(primary, "-name" | "-iname");
+                let named = |pattern| Filter::Name { pattern, whole, any_case };
+                // For a read no tree is walked, and the first name stands for all that is found.
+                // So `.env*` starts with the name that rules know, which it matches anyway.
+                let rules = self.evaluator.rules;
+                return match pattern.strip_suffix('*') {
+                    Some(stem) if rules.fits(rules.paths.precious, stem) => {
+                        Filter::Any(self.evaluator.keep([stem, pattern].map(named)))
+                    }
+                    _ => named(pattern),
                 };
             }
             "-regex" | "-iregex" => {

@@ -2,6 +2,8 @@
 //!
 //! The tables still name their options, and say which reader applies to which program.
 
+mod database;
+mod editor;
 mod feeders;
 mod find;
 mod git;
@@ -10,6 +12,7 @@ mod package;
 mod placing;
 mod posix_regex;
 mod streams;
+mod tar;
 mod tasks;
 mod transfer;
 
@@ -51,6 +54,16 @@ impl<'a> Evaluator<'a> {
             Grammar::PackageScript => self.package_script(invocation),
             Grammar::Make => self.make(invocation),
             Grammar::Just => self.just(reading),
+            Grammar::PackageField => self.set_package_scripts(reading),
+            Grammar::Tar => self.tar(invocation),
+            Grammar::ApplyDiff => self.within(reading.value("directory"), |evaluator| {
+                evaluator.apply_diff(
+                    reading,
+                    reading.value("input").or(reading.operands().get(1).copied()),
+                );
+            }),
+            Grammar::LineEditor => self.line_editor(reading),
+            Grammar::EmbeddedDatabase => self.embedded_database(invocation),
             Grammar::Tee => self.tee(reading),
             Grammar::Grep | Grammar::Ripgrep => self.grep(grammar, reading),
             Grammar::Mktemp => self.mktemp(reading),
@@ -70,5 +83,11 @@ impl<'a> Evaluator<'a> {
         } else {
             Status::Unknown
         }
+    }
+
+    /// Runs what the table says that a program runs, which is left to the reader where there is one.
+    fn run_own_payloads(&mut self, invocation: &'a Invocation<'a>) -> Option<Status> {
+        let payloads = invocation.reading.table().map_or(&[][..], |table| &self.rules[table.runs]);
+        self.run_payloads(payloads, invocation)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use foldhash::HashMap;
 
@@ -10,12 +10,13 @@ use crate::analysis::{Invocation, Word};
 use crate::choice::Choice;
 use crate::disk::Walk;
 use crate::eval::Evaluator;
+use crate::options::Reading;
 use crate::rules::keywords::Signal;
 use crate::{hole, path};
 
 const MANIFEST: &str = "package.json";
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 struct Manifest<'a> {
     name: Option<String>,
@@ -55,14 +56,33 @@ impl<'a> Evaluator<'a> {
             })
         });
         // `yarn rimraf` and `bun file.ts` run a program or a file when there is no such script.
-        let payloads = reading.table().map_or(&[][..], |table| &self.rules[table.runs]);
         if !is_found
-            && self.run_payloads(payloads, invocation).is_none()
+            && self.run_own_payloads(invocation).is_none()
             && (is_bare || verb == "run" && invocation.name != "npm")
         {
             self.within(reading.value("directory"), |evaluator| {
                 evaluator.subshell(|evaluator| evaluator.run_named(operands))
             });
+        }
+    }
+
+    /// `npm pkg set scripts.NAME=CODE`, for what runs that script later in the command.
+    pub(super) fn set_package_scripts(&mut self, reading: &Reading<'a>) {
+        let settings = reading.operands().iter();
+        let scripts: Vec<_> = settings
+            .filter_map(|word| word.text.strip_prefix("scripts.")?.split_once('='))
+            .collect();
+        if scripts.is_empty() || reading.has("workspace") || reading.has("directory") {
+            return;
+        }
+        for folder in self.package_folders(None) {
+            let mut manifest = self.manifest(folder);
+            manifest.scripts.extend(scripts.iter().map(|&(name, code)| (name.into(), code.into())));
+            let text = serde_json::to_string(&manifest).unwrap_or_default();
+            if self.spend_bytes(text.len()) {
+                let touch = self.writing(self.arena.alloc_str(&text), false);
+                self.touch(touch, Word::plain(self.disk.child(folder, MANIFEST)));
+            }
         }
     }
 

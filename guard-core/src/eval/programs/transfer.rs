@@ -209,7 +209,9 @@ impl<'a> Evaluator<'a> {
                         && !target.text.ends_with('/')
                         && !self.disk.is_directory(target.text)
                         && !self.disk.is_directory(from.text);
-                    let fills = from.text.ends_with('/') || is_file_to_file;
+                    // A prefix in a bucket is mirrored onto the folder, with or without a final slash.
+                    let is_prefix = mirrors && source.text.starts_with("s3://");
+                    let fills = from.text.ends_with('/') || is_file_to_file || is_prefix;
                     let name =
                         (!fills || reading.has("parents")).then(|| self.landing(reading, from));
                     self.place(transfer, from, target, name);

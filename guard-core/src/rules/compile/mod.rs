@@ -168,6 +168,7 @@ impl<'a> Lowering<'a> {
             rebuildable: self.patterns(spec.rebuildable.iter())?,
             ignored_output: self.patterns(spec.ignored_output.iter())?,
             precious: self.patterns(spec.precious.iter())?,
+            archives: self.patterns(spec.archives.iter())?,
             setup_verbs: self.patterns(spec.setup_verbs.iter())?,
             throwaway_databases: self.patterns(spec.throwaway_databases.iter())?,
             cache_markers: self.ruleset.add_texts(spec.cache_markers.iter()),

@@ -3,6 +3,7 @@
 //! This only says what a command aims at. Whether anything is there to lose is
 //! for `weigh` to ask the real git.
 
+mod piped;
 mod refs;
 mod replay;
 mod saving;
@@ -57,7 +58,8 @@ impl<'a> Evaluator<'a> {
             ("clean", _) => self.git_clean(invocation),
             ("rm", _) => self.git_rm(reading),
             ("mv", _) => self.git_mv(reading),
-            ("checkout-index" | "read-tree" | "apply", _) => self.git_plumbing(verbs.0, reading),
+            ("apply", _) => self.apply_diff(reading, reading.operands().first().copied()),
+            ("checkout-index" | "read-tree", _) => self.git_plumbing(verbs.0, reading),
             ("worktree", "remove") => self.git_worktree_remove(reading),
             ("submodule", "deinit" | "update") => self.git_submodule(verbs.1, reading),
             ("submodule", "foreach") => self.frame.cwd = hole::ANY,
@@ -71,8 +73,7 @@ impl<'a> Evaluator<'a> {
             ("clone", _) => self.git.has_made_repository = true,
             _ => {}
         }
-        let payloads = reading.table().map_or(&[][..], |table| &self.rules[table.runs]);
-        if self.run_payloads(payloads, invocation).is_none() && self.output.is_some() {
+        if self.run_own_payloads(invocation).is_none() && self.output.is_some() {
             self.git_output(verbs.0, reading);
         }
     }

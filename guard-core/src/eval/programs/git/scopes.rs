@@ -1,18 +1,20 @@
 //! Which paths a git command reaches, and the effects on them.
 
-use crate::analysis::{Exposed, Exposure, Extent, GitAct, Scope, Word};
+use crate::analysis::{Exposed, Exposure, Extent, GitAct, Narrowing, Scope, Word};
 use crate::disk::{Member, Walk};
 use crate::eval::Evaluator;
 use crate::eval::effects::Touch;
 use crate::options::Reading;
 use crate::rules::keywords::EffectKind;
-use crate::{hole, path};
+use crate::{glob, hole, path};
 
 /// Past this many, an exposure is taken to cover everything, and repeats are left out.
 const MAX_EXPOSED: usize = 32;
+/// Each file is tried against every exclusion; forgetting one can only add a question.
+const MAX_EXCLUSIONS: usize = 16;
 
-/// A path that a pathspec covers, and the pattern that narrows it.
-pub(super) type Target<'a> = (Member<'a>, Option<&'a str>);
+/// A path that a pathspec covers, and what narrows it.
+pub(super) type Target<'a> = (Member<'a>, Narrowing<'a>);
 
 impl<'a> Evaluator<'a> {
     pub(super) fn discard(&mut self, targets: Vec<Target<'a>>, mut act: GitAct<'a>) {
@@ -34,7 +36,7 @@ impl<'a> Evaluator<'a> {
         let whole =
             |here: Member<'a>| Member::found(self.disk.child(here.text, "."), Extent::Itself);
         let directories = self.disk.members(self.frame.cwd, Walk::Always);
-        directories.into_iter().map(|here| (whole(here), None)).collect()
+        directories.into_iter().map(|here| (whole(here), Narrowing::default())).collect()
     }
 
     /// The top of the work tree that git would find from `directory`.
@@ -52,8 +54,29 @@ impl<'a> Evaluator<'a> {
         targets
     }
 
-    /// In a pathspec `*` crosses folders, and a leading `:` starts magic that may reach the whole tree.
     pub(super) fn pathspecs(&self, reading: &Reading<'a>, words: &[Word<'a>]) -> Vec<Target<'a>> {
+        let excluded = |word: &Word<'a>| {
+            [":!", ":^", ":(exclude)"].into_iter().find_map(|magic| word.text.strip_prefix(magic))
+        };
+        let included: Vec<_> =
+            words.iter().copied().filter(|word| excluded(word).is_none()).collect();
+        if included.len() == words.len() {
+            return self.included(reading, words);
+        }
+        let cwd: String =
+            glob::escape(self.disk.real(self.frame.cwd, true).unwrap_or(hole::ANY)).collect();
+        let patterns = words.iter().filter_map(excluded).filter(|text| !text.is_empty());
+        let patterns =
+            patterns.map(|text| path::normalize(self.disk.child(&cwd, text), self.arena));
+        let except = self.keep(patterns.filter(|text| hole::is_known(text)).take(MAX_EXCLUSIONS));
+        let mut targets =
+            if included.is_empty() { self.whole_tree() } else { self.included(reading, &included) };
+        targets.iter_mut().for_each(|(_, narrowing)| narrowing.except = except);
+        targets
+    }
+
+    /// In a pathspec `*` crosses folders, and a leading `:` starts magic that may reach the whole tree.
+    fn included(&self, reading: &Reading<'a>, words: &[Word<'a>]) -> Vec<Target<'a>> {
         if reading.has("pathspec-file") || words.iter().any(|word| word.text.starts_with(':')) {
             return self.whole_tree();
         }
@@ -74,10 +97,13 @@ impl<'a> Evaluator<'a> {
         let target = |member: Member<'a>| {
             let text = path::normalize(member.text, self.arena);
             let Some(wild) = text.find(['*', '?', '[']).filter(|_| !self.disk.exists(text)) else {
-                return (Member { text, extent: Extent::Itself, ..member }, None);
+                return (Member { text, extent: Extent::Itself, ..member }, Narrowing::default());
             };
             let slash = text[..wild].rfind('/').unwrap_or(0);
-            (Member::found(&text[..=slash], Extent::Itself), Some(&text[slash + 1..]))
+            (
+                Member::found(&text[..=slash], Extent::Itself),
+                Narrowing { only: Some(&text[slash + 1..]), except: &[] },
+            )
         };
         members.filter(|member| member.extent != Extent::Contents).map(target).collect()
     }

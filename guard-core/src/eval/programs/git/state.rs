@@ -44,6 +44,10 @@ impl<'a> GitState<'a> {
         push(&mut self.staged, save);
     }
 
+    pub(super) fn staged(&self) -> impl Iterator<Item = Saved<'a>> {
+        self.staged.iter().filter(|save| save.region.get()).map(|save| save.saved)
+    }
+
     pub(super) fn save(&mut self, save: Save<'a>) {
         push(&mut self.saves, save);
     }

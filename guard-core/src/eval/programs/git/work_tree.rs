@@ -1,7 +1,7 @@
 //! The subcommands that overwrite or remove files of the work tree.
 
 use super::replay::RefChange;
-use crate::analysis::{Exposure, GitAct, Invocation, Word};
+use crate::analysis::{Exposure, GitAct, Invocation, Narrowing, Word};
 use crate::eval::Evaluator;
 use crate::eval::effects::Touch;
 use crate::hole;
@@ -17,7 +17,7 @@ fn changes<'a>(reading: &Reading<'a>, staged: bool, source: Option<&'a str>) -> 
         conflicts,
         submodules: reading.has("submodules"),
         source,
-        pattern: None,
+        pattern: Narrowing::default(),
     }
 }
 
@@ -124,14 +124,20 @@ impl<'a> Evaluator<'a> {
             directories: reading.has("directories") || !paths.is_empty(),
             repositories: forces.sum::<usize>() > 1,
             excluded: self.keep(reading.values("exclude").map(|word| word.text)),
-            pattern: None,
+            pattern: Narrowing::default(),
         };
         let targets = if paths.is_empty() {
             self.working_directory()
         } else {
             self.pathspecs(reading, paths)
         };
+        // What `git add` has staged is no longer untracked.
+        let start = self.analysis.effects.len();
         self.discard(targets, act);
+        let saved = self.keep(self.git.staged());
+        for effect in self.analysis.effects[start..].iter_mut().filter(|_| !saved.is_empty()) {
+            effect.saved = self.arena.alloc_slice_copy(&[effect.saved, saved].concat());
+        }
     }
 
     pub(super) fn git_rm(&mut self, reading: &Reading<'a>) {
@@ -156,7 +162,6 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn git_plumbing(&mut self, verb: &str, reading: &Reading<'a>) {
         let operands = reading.operands();
-        let is_pipe = |word: &Word<'_>| word.text == "-" || word.text.starts_with("/dev/");
         match verb {
             "checkout-index" if reading.has("force") && !reading.has("elsewhere") => {
                 let targets = match reading.has("all") {
@@ -167,14 +172,6 @@ impl<'a> Evaluator<'a> {
             }
             "read-tree" if reading.has("reset") && reading.has("update") => {
                 self.discard(self.whole_tree(), changes(reading, true, first(operands)));
-            }
-            // A patch that is in no file may well be `git diff` itself.
-            "apply"
-                if reading.has("reverse")
-                    && !reading.has("cached")
-                    && operands.iter().all(is_pipe) =>
-            {
-                self.discard(self.whole_tree(), changes(reading, false, None));
             }
             _ => {}
         }
