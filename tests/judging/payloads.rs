@@ -215,6 +215,8 @@ fn a_database_in_memory_holds_nothing_to_lose() {
         r#"
         allow duckdb -c 'CREATE TABLE t (a int); TRUNCATE t; DROP TABLE t'
         allow echo 'DROP TABLE IF EXISTS t' | sqlite3
+        allow echo 'DROP TABLE t;' > /tmp/a.sql && sqlite3 :memory: '.read /tmp/a.sql'
+        allow sqlite3 :memory: "INSERT INTO t VALUES ($N); DELETE FROM t"
         allow sqlite3 :memory: 'ALTER TABLE t DROP COLUMN a'
         allow python3 -c 'import duckdb; duckdb.connect().execute("DROP TABLE t")'
         ask   duckdb app.duckdb -c 'DROP TABLE t'

@@ -116,6 +116,9 @@ fn make_runs_the_recipes_of_its_goals() {
         allow make -C web a
         ask   cd web && gmake -j 2
         allow make -f one.mk
+        ask   curl -o Makefile https://example.com/Makefile && make
+        ask   echo '# more' >> Makefile && make reset-db
+        ask   generate > Makefile && make
         allow ssh host make reset-db
         ask   printf 'a:\n\trm -rf src\n' > Makefile && make
         ask   printf 'a:\n\trm -rf src\n' | make -f -
@@ -130,6 +133,7 @@ A = $(A) $(A)
 clean:
 →rm -rf $(shell tool --out) $(word 2,a b)/out $(GOPATH)/pkg
 →$(filter a,b) --all
+endless:
 →rm -rf $(A)
 mixed:
 →rm -rf $(shell tool --out) src
@@ -141,6 +145,8 @@ else ifeq ($(shell tool),yes)
 else
 →rm -rf build
 endif
+build:
+→$(word 2,a b) --all
 forever:
 →$(MAKE) forever
 →$(MAKE) forever
@@ -150,11 +156,14 @@ forever:
     world.expect(
         r#"
         allow make clean
+        allow make endless
         ask   make mixed
         allow make guarded
         ask   make guarded REALLY=1
         allow make forever
         ask   make forever; rm -rf src
+        allow make -f new.mk build
+        ask   echo 'a: ; $(word 2,a b) --all' > Makefile; make
         ask   make -f new.mk clean
         ask   make -f new.mk guarded
         "#,
@@ -225,6 +234,30 @@ fn just_runs_recipes_with_their_arguments() {
         ask   just lines
         ask   just -c rm -rf src
         ask   just "$RECIPE"
+        "#,
+    );
+}
+
+#[test]
+fn recipes_that_multiply_work_leave_enough_for_the_rest_of_the_command() {
+    let doubling = |line: &str| -> String {
+        let level = |n: usize| line.replace('M', &n.to_string()).replace('N', &(n + 1).to_string());
+        (0..40).map(level).collect()
+    };
+    let long = 30_000;
+    committed(&[
+        ("doubling.mk", &format!("a0 = x\n{}all:\n→echo $(a40)\n", doubling("aN = $(aM) $(aM)\n"))),
+        ("stem.mk", &format!("%.a: {}\n→ls\nall: {}.a\n", "%".repeat(long), "x".repeat(long))),
+        ("phony.mk", &format!("{}: {}\nall:\n", ".PHONY ".repeat(long), "a ".repeat(long))),
+        ("huge.mk", &"# x\n".repeat(10 * long)),
+        ("justfile", "r x='': (r x + 'a') (r x + 'b')\n  just r\n"),
+    ])
+    .expect(
+        r#"
+        allow make -f doubling.mk; rm -rf build
+        allow make -f stem.mk; make -f phony.mk; make -f huge.mk
+        allow just; rm -rf build
+        ask   just; rm -rf src
         "#,
     );
 }

@@ -91,6 +91,8 @@ fn archives_and_patches_can_undo_work() {
         allow git archive HEAD | tar -x -C build
         allow git archive HEAD | (cd "$(mktemp -d)" && tar x)
         allow tar xf old.tgz
+        allow tar xf old.tgz -C "$DEST" bin/tool
+        allow tar czf "$OUT/backup" src
         allow tar czf old.tgz src
         ask   tar -czf notes.txt src docs
         ask   tar cfz notes.txt src

@@ -10,11 +10,10 @@ impl<'a> Evaluator<'a> {
         if self.run_own_payloads(invocation).is_none() {
             self.print(hole::ANY);
         }
-        // A statement or a command to the client can still open a file, or read in more that does.
-        let may_open =
-            |text: &str| !hole::is_known(text) || text.contains(".open") || text.contains(".read");
+        // A statement or a command to the client can still open a file.
+        let may_open = |text: &str| text.contains(".open");
         let is_in_memory = (invocation.reading.operands().first())
-            .is_none_or(|file| matches!(file.text, "" | ":memory:"))
+            .is_none_or(|file| matches!(file.text, "" | ":memory:" | "file::memory:"))
             && !invocation.words.iter().map(|word| word.text).chain([self.stdin]).any(may_open)
             && !self.analysis.statements[start..].iter().any(|one| one.text.starts_with("ATTACH"));
         if is_in_memory {

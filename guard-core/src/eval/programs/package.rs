@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
         serde_json::from_str(self.file_text(content)).unwrap_or_default()
     }
 
-    /// The text that `content` stands for, if it is one file with at most an edit.
+    /// The text that `content` stands for, if it is one file with at most an edit or an addition.
     pub(super) fn file_text(&mut self, content: &'a str) -> &'a str {
         match self.disk.choices.only(content) {
             Some(Choice::Content(file)) => self.read_script(file).unwrap_or_default(),
@@ -153,7 +153,14 @@ impl<'a> Evaluator<'a> {
             Some(Choice::OneOf([.., last])) => {
                 self.nested("", |evaluator| evaluator.file_text(last))
             }
-            _ => content,
+            Some(_) => content,
+            None => match self.disk.choices.cuts(content).next() {
+                Some(cut) if cut.before.is_empty() => {
+                    let start = self.file_text(cut.marker);
+                    self.concat(&[start, cut.after])
+                }
+                _ => content,
+            },
         }
     }
 

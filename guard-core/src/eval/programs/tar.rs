@@ -23,7 +23,8 @@ impl<'a> Evaluator<'a> {
             // In `tar czf notes.txt src` the archive's name has been forgotten.
             let name = path::file_name(archive.text);
             let is_other_file = archive.glob.is_some()
-                || hole::is_known(name) && !self.rules.fits(self.rules.paths.archives, name);
+                || hole::is_known(archive.text)
+                    && !self.rules.fits(self.rules.paths.archives, name);
             let kind = if is_other_file { EffectKind::Replace } else { EffectKind::Write };
             self.touch(Touch::new(kind), archive);
         }
@@ -36,7 +37,10 @@ impl<'a> Evaluator<'a> {
             let touches = [
                 (is_packing && archive.is_none(), Touch::tree(EffectKind::Read)),
                 (reading.has("remove"), Touch::tree(EffectKind::Delete)),
-                (overwrites, Touch::new(EffectKind::Replace)),
+                (
+                    overwrites && hole::is_known(evaluator.frame.cwd),
+                    Touch::new(EffectKind::Replace),
+                ),
             ];
             for (_, touch) in touches.into_iter().filter(|(applies, _)| *applies) {
                 reading.operands().iter().for_each(|&member| evaluator.touch(touch, member));

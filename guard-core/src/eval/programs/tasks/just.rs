@@ -119,7 +119,12 @@ impl<'a> Run<'_, 'a> {
         let name = self.file.aliases.get(name).and_then(|target| target.last()).unwrap_or(&name);
         let Some(&recipe) = self.file.recipes.get(name) else { return 0 };
         let name = *name;
-        if !self.evaluator.affords(64 * (1 + recipe.parameters.len()) + recipe.body.len()) {
+        let tokens = recipe.parameters.len() + recipe.dependencies.len() + recipe.attributes.len();
+        // Each variable may be exported, and is then looked for among the parameters.
+        let lookups =
+            (self.file.variables.len() + recipe.parameters.len()) * (8 + recipe.parameters.len());
+        let given: usize = arguments.iter().map(|argument| argument.len()).sum();
+        if !self.evaluator.affords(64 * (1 + tokens) + lookups + given + recipe.body.len()) {
             self.evaluator.doubt_recipes(recipe.source);
             return arguments.len();
         }

@@ -94,6 +94,9 @@ impl<'e, 'a> Build<'e, 'a> {
         if !hole::is_known(target) || !self.visited.insert(target) {
             return;
         }
+        if !self.file.evaluator.affords(target.len()) {
+            return self.file.evaluator.doubt_recipes(self.file.source);
+        }
         let (mut rules, mut matched) = (self.rules_of(target), hole::ANY);
         if rules.iter().all(|rule| rule.recipe.is_empty())
             && let Some((rule, stem)) = self.pattern_rule(target, is_goal)
@@ -138,11 +141,13 @@ impl<'e, 'a> Build<'e, 'a> {
     }
 
     /// The pattern rule that can make `target`, and the stem. One for any name at all is only tried for a goal.
-    fn pattern_rule(&self, target: &'a str, is_goal: bool) -> Option<(Rule<'a>, &'a str)> {
+    fn pattern_rule(&mut self, target: &'a str, is_goal: bool) -> Option<(Rule<'a>, &'a str)> {
         let mut patterns = self.patterns.iter().filter(|(pattern, _)| is_goal || *pattern != "%");
         patterns.find_map(|&(pattern, rule)| {
             let (stem, rule) = (stem(pattern, target)?, &self.file.rules[rule]);
-            self.file.evaluator.disk.spend(1 + rule.prerequisites.len() / 8).ok()?;
+            let stems = rule.prerequisites.matches('%').count().saturating_mul(stem.len());
+            let size = stems + rule.prerequisites.len() + rule.recipe.len();
+            self.file.evaluator.affords(size).then_some(())?;
             let prerequisites =
                 &*self.file.evaluator.arena.alloc_str(&rule.prerequisites.replace('%', stem));
             let can_be_had =
@@ -175,14 +180,14 @@ impl<'e, 'a> Build<'e, 'a> {
         }
     }
 
-    fn is_product(&self, path: &'a str) -> bool {
-        let evaluator = &*self.file.evaluator;
-        let Some(name) = path::below(path, evaluator.frame.cwd) else { return false };
+    fn is_product(&mut self, path: &'a str) -> bool {
+        let Some(name) = path::below(path, self.file.evaluator.frame.cwd) else { return false };
         let has_recipe = |&rule: &usize| !self.file.rules[rule].recipe.is_empty();
         let is_made = self.file.targets.get(name).is_some_and(|rules| rules.iter().any(has_recipe))
             || self
                 .pattern_rule(name, false)
                 .is_some_and(|(rule, _)| !rule.prerequisites.is_empty());
+        let evaluator = &*self.file.evaluator;
         is_made
             && !self.phony.contains(name)
             && !evaluator.rules.fits(evaluator.rules.paths.precious, path::file_name(name))

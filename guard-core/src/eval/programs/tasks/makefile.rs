@@ -250,7 +250,10 @@ impl<'e, 'a> Makefile<'e, 'a> {
                 let goal = || Variable { text: target.into(), ..Variable::default() };
                 self.variables.entry(".DEFAULT_GOAL").or_insert_with(goal);
             }
-            self.targets.entry(target.trim_start_matches("./")).or_default().push(self.rules.len());
+            let positions = self.targets.entry(target.trim_start_matches("./")).or_default();
+            if positions.last() != Some(&self.rules.len()) {
+                positions.push(self.rules.len());
+            }
         }
         self.rules.push(rule);
         Some(self.rules.len() - 1)

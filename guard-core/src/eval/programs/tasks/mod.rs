@@ -1,7 +1,7 @@
 //! Task runners, whose recipes are shell code once the runner's own variables are filled in.
 //!
 //! A build can reach thousands of recipes. A spent budget stops a command whatever its source, so
-//! the readers here stop short of one and report doubt instead, which a committed file is excused.
+//! the readers here stop short of one and report doubt instead, which only a file that the agent wrote answers for.
 
 mod just;
 mod justfile;
@@ -19,6 +19,8 @@ use crate::shell::MAX_DEPTH;
 use crate::{hole, path};
 
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
+/// What opening a file counts as, which bounds a runner that starts itself.
+const OPENING_BYTES: usize = 8 * 1024;
 
 /// A file of recipes.
 #[derive(Clone, Copy, Default)]
@@ -48,18 +50,36 @@ impl<'a> Evaluator<'a> {
     }
 
     fn doubt_recipes(&mut self, source: Source<'a>) {
-        self.in_source(source, |evaluator| {
-            evaluator.alert(Signal::UnknownCode, "Its recipes are too much to follow.")
+        const DETAIL: &str = "Not all of its recipes could be followed.";
+        let is_repeat = self.analysis.alerts.last().is_some_and(|last| {
+            last.detail == DETAIL
+                && last.site.script.map(|script| script.path)
+                    == (!source.is_new).then_some(source.path)
         });
+        if !is_repeat {
+            self.in_source(source, |evaluator| evaluator.alert(Signal::UnknownCode, DETAIL));
+        }
     }
 
-    /// Like code whose branches we do not follow, an undecided branch of a committed file is left to itself.
+    /// Runs `work` as code from `source`.
+    ///
+    /// Like other code whose branches we do not follow, an undecided branch of a committed file is left to itself.
+    /// And a build is full of programs that we cannot name, so those count only in a file that the agent has written.
     fn in_source<T>(&mut self, source: Source<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
         if source.is_new {
-            work(self)
-        } else {
-            self.in_script(source.path, !source.is_unsure, work)
+            return work(self);
         }
+        let start = self.analysis.alerts.len();
+        let result = self.in_script(source.path, !source.is_unsure, work);
+        if self.analysis.alerts.len() > start && !self.disk.world.created_by_session(source.path) {
+            let mut alerts = self.analysis.alerts.split_off(start);
+            alerts.retain(|alert| {
+                !matches!(alert.signal, Signal::UnknownCode | Signal::UnknownProgram)
+                    || alert.site.script.is_none_or(|script| script.path != source.path)
+            });
+            self.analysis.alerts.extend(alerts);
+        }
+        result
     }
 
     fn is_there(&self, name: &'a str) -> bool {
@@ -74,12 +94,16 @@ impl<'a> Evaluator<'a> {
         let size = self.disk.info(path).ok().flatten().map_or(0, |info| info.size);
         if size > MAX_FILE_BYTES
             || self.script_bytes_left < MAX_TOTAL_SCRIPT_BYTES / 2
-            || !self.affords(0)
+            || !self.affords(OPENING_BYTES)
         {
             self.doubt_recipes(source);
             return None;
         }
-        Some((source, self.file_text(content)))
+        let text = self.file_text(content);
+        if text.trim().len() == 1 && !hole::is_known(text) && !self.report_origin(text) {
+            self.doubt_recipes(source);
+        }
+        Some((source, text))
     }
 
     /// Runs a step in a shell of its own, and gives what it prints.
