@@ -13,8 +13,10 @@ use crate::{hole, inline, path};
 /// The largest script that is read from disk, and the most that one call reads in all.
 const MAX_SCRIPT_BYTES: usize = 1024 * 1024;
 pub(super) const MAX_TOTAL_SCRIPT_BYTES: usize = 4 * MAX_SCRIPT_BYTES;
-/// Enough of a file to hold its `#!` line.
+/// Enough of a file to hold its `#!` line, and the comment that says what generated it.
 const HEAD_BYTES: usize = 256;
+/// No generated script is smaller, which spares the others a second read.
+const MIN_GENERATED_BYTES: u64 = 16 * 1024;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn source_file(&mut self, arguments: &'a [Word<'a>]) -> Status {
@@ -167,6 +169,12 @@ impl<'a> Evaluator<'a> {
             && self.analysis.invocations.iter().rev().take(64).any(downloads)
     }
 
+    /// Whether a file is a build tool's output, as `configure` is. Its branches are too many to follow, and none is the agent's.
+    fn is_generated(&self, file: &'a str) -> bool {
+        let head = self.disk.read(file, HEAD_BYTES).unwrap_or_default();
+        self.rules.fits(self.rules.paths.generated_scripts, head)
+    }
+
     /// The text of a script on disk; `None` if there is nothing to read, or it has been reported.
     pub(super) fn read_script(&mut self, file: &'a str) -> Option<&'a str> {
         if self.was_downloaded(file) {
@@ -186,6 +194,10 @@ impl<'a> Evaluator<'a> {
                     (format!("{} is not a regular file.", shown()), self.site.script.take());
                 self.alert(Signal::UnknownCode, &detail);
                 self.site.script = script;
+                return None;
+            }
+            Ok(Some(info)) if info.size >= MIN_GENERATED_BYTES && self.is_generated(file) => {
+                self.print(hole::ANY);
                 return None;
             }
             Ok(Some(info)) if info.size > MAX_SCRIPT_BYTES.min(self.script_bytes_left) as u64 => (

@@ -224,6 +224,7 @@ lowered! {
         pub scratch: Patterns,
         pub devices: Patterns,
         pub programs: Patterns,
+        pub generated_scripts: Patterns,
         pub caches: Patterns,
         pub rebuildable: Patterns,
         pub ignored_output: Patterns,

@@ -298,6 +298,7 @@ written! {
         pub scratch: Many<String>,
         pub devices: Many<String>,
         pub programs: Many<String>,
+        pub generated_scripts: Many<String>,
         pub caches: Many<String>,
         pub rebuildable: Many<String>,
         pub ignored_output: Many<String>,

@@ -7,14 +7,13 @@ use crate::eval::Evaluator;
 use crate::eval::effects::Touch;
 use crate::options::Reading;
 use crate::rules::keywords::EffectKind;
+use crate::rules::model::{Program, Spelling, Takes};
 use crate::{hole, path, text};
-
-const LETTERS_WITH_VALUES: &str = "bCfFgHIKLNTVX";
 
 impl<'a> Evaluator<'a> {
     pub(super) fn tar(&mut self, invocation: &'a Invocation<'a>) {
         let table = invocation.reading.table();
-        let arguments = self.with_dashes(&invocation.words[1..]);
+        let arguments = self.with_dashes(table, &invocation.words[1..]);
         let reading = &Reading::new(self.rules, table, arguments, self.arena);
         self.run_own_payloads(self.arena.alloc(Invocation { reading: *reading, ..*invocation }));
         let archive = reading.value("file").filter(|file| file.text != "-");
@@ -53,7 +52,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `xfC a.tar out` as `-x -f a.tar -C out`.
-    fn with_dashes(&self, arguments: &'a [Word<'a>]) -> &'a [Word<'a>] {
+    fn with_dashes(&self, table: Option<&Program>, arguments: &'a [Word<'a>]) -> &'a [Word<'a>] {
         let is_bundle = |word: &Word<'_>| word.text.bytes().all(|byte| byte.is_ascii_alphabetic());
         let Some((bundle, mut rest)) =
             arguments.split_first().filter(|(first, _)| is_bundle(first))
@@ -62,8 +61,12 @@ impl<'a> Evaluator<'a> {
         };
         let mut words = Vec::new();
         for letter in bundle.text.split_inclusive(|_| true) {
-            words.push(Word::plain(text::concat(&["-", letter], self.arena)));
-            if LETTERS_WITH_VALUES.contains(letter) {
+            let option = text::concat(&["-", letter], self.arena);
+            words.push(Word::plain(option));
+            let takes_value = |known: &Spelling| {
+                self.rules.is(known.typed, option) && matches!(known.takes, Takes::Values(1))
+            };
+            if table.is_some_and(|table| self.rules[table.options].iter().any(takes_value)) {
                 words.extend(rest.split_off_first());
             }
         }

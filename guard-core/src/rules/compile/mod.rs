@@ -165,6 +165,7 @@ impl<'a> Lowering<'a> {
             devices: self.patterns(spec.devices.iter())?,
             programs: self.patterns(spec.programs.iter())?,
             caches: self.patterns(spec.caches.iter())?,
+            generated_scripts: self.patterns(spec.generated_scripts.iter())?,
             rebuildable: self.patterns(spec.rebuildable.iter())?,
             ignored_output: self.patterns(spec.ignored_output.iter())?,
             precious: self.patterns(spec.precious.iter())?,
