@@ -37,7 +37,7 @@ fn build() -> Result<(), Box<dyn Error>> {
         files.extend(embed::read_files(&root, folder)?);
     }
 
-    order_hot_code(&root)?;
+    add_linker_scripts(&root)?;
 
     let big_endian = env::var("CARGO_CFG_TARGET_ENDIAN")? == "big";
     let dfas = embed::with_compiled(&files, |compiled| {
@@ -60,8 +60,14 @@ fn build() -> Result<(), Box<dyn Error>> {
 }
 
 /// Most of what a hook call costs beyond starting a process is page faults, so the code that it runs is linked side by side.
-fn order_hot_code(root: &Path) -> Result<(), env::VarError> {
-    println!("cargo::rerun-if-changed=link-order.ld");
+fn add_linker_scripts(root: &Path) -> Result<(), env::VarError> {
+    let mut scripts = vec!["link-order.ld"];
+    // It has only been tried with lld, which is the default linker for this architecture.
+    if env::var("CARGO_CFG_PANIC")? == "abort" && env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {
+        // After the other script, it has no effect.
+        scripts.insert(0, "no-unwinding.ld");
+    }
+    scripts.iter().for_each(|script| println!("cargo::rerun-if-changed={script}"));
     let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
     // The default linkers read the script. One that the user has picked, such as mold, may not.
     let is_default_linker = env::var_os("RUSTC_LINKER").is_none()
@@ -72,7 +78,9 @@ fn order_hot_code(root: &Path) -> Result<(), env::VarError> {
         && env::var("PROFILE")? == "release"
         && is_default_linker
     {
-        println!("cargo::rustc-link-arg-bins=-T{}", root.join("link-order.ld").display());
+        for script in scripts {
+            println!("cargo::rustc-link-arg-bins=-T{}", root.join(script).display());
+        }
     }
     Ok(())
 }

@@ -65,6 +65,18 @@ test("the archive has a checksum, the licence, completions and a working binary"
   await machine.assertGuardsHook(join(folder, "cmdguard"));
 });
 
+// The static build has no unwind tables, so a crash ends otherwise than in the other tests' builds.
+test("the binary stops a call when it runs out of memory", {
+  skip: process.platform !== "linux",
+}, async (t) => {
+  const machine = new Machine(t, { cargo: false });
+  const cmdguard = join(await unpack(machine), "cmdguard");
+  const call = { tool_name: "Bash", tool_input: { command: ":;".repeat(500_000) } };
+  const input = JSON.stringify({ ...call, cwd: machine.project });
+  const capped = ["-c", 'ulimit -v 40000 && exec "$0" hook claude', cmdguard];
+  await assert.rejects(machine.exec("sh", capped, { input }), { code: 2, stderr: /crashed/ });
+});
+
 test("the archive and the platform package carry the licences of what is in the binary", async (t) => {
   const machine = new Machine(t, { cargo: false });
   await machine.exec("tar", ["-xzf", join(dist, `${platformPackage}-${manifest.version}.tgz`)]);
