@@ -85,7 +85,7 @@ fn searches_and_pipes_are_bounded_by_what_they_find() {
         allow find . -name '*.pyc' | xargs rm -f
         ask   find . -name '*.txt' | sort | head -1 | xargs rm
         allow find dist -type f | grep -v keep | xargs rm
-        ask   find dist -type f | sed s/dist/src/ | xargs rm
+        ask   find dist -type f | sed s/dist.bundle/src\\/main/ | xargs rm
         allow rm -f $(find build -name '*.o')
         ask   rm -f $(find . -name '*.txt')
         ask   rm -f $(cat list.txt)

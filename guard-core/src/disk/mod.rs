@@ -20,7 +20,7 @@ use self::ledger::Ledger;
 pub use self::ledger::{Change, Region};
 pub use self::members::{Member, Walk};
 use self::places::Landmarks;
-pub use self::search::{Filter, Search};
+pub use self::search::{Filter, Listing, Search};
 use crate::choice::Choices;
 use crate::rules::{JsRegex, Ruleset};
 use crate::world::{FileInfo, FileKind, World};
@@ -28,6 +28,8 @@ use crate::{hole, path, text};
 
 /// The most directory entries, and members of sets, that one check looks at.
 const MAX_ENTRIES: usize = 500_000;
+/// Starting git takes about as long as looking at this many.
+const GIT_COST: usize = 10_000;
 /// As many symlinks as Linux follows.
 const MAX_LINKS: usize = 40;
 /// No system call takes a longer path.
@@ -125,6 +127,12 @@ impl<'a> Disk<'a> {
             listed.iter().map(|(name, kind)| (&*self.arena.alloc_str(name), *kind)).collect();
         entries.sort_unstable_by_key(|&(name, _)| name);
         Ok(entries)
+    }
+
+    /// What a read-only git command prints.
+    pub fn git(&self, directory: &str, arguments: &[&str]) -> Option<&'a str> {
+        self.spend(GIT_COST).ok()?;
+        Some(self.arena.alloc_str(&self.world.git(directory, arguments).ok()?))
     }
 
     /// The start of a file as text.

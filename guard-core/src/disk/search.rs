@@ -3,6 +3,9 @@
 //! A test that we cannot answer, such as a file's age, may go either way, so the
 //! result is every path that could be found.
 
+use std::cell::OnceCell;
+use std::cmp::Ordering;
+
 use super::{Answer, Disk, Member, Unreadable, Walk};
 use crate::analysis::Extent;
 use crate::rules::JsRegex;
@@ -25,6 +28,13 @@ pub struct Search<'a> {
     pub filter: Filter<'a>,
     /// The action whose paths are wanted.
     pub action: usize,
+    pub listing: Option<&'a Listing<'a>>,
+}
+
+/// A git command that prints just the paths of a search, each ended by a NUL.
+pub struct Listing<'a> {
+    pub arguments: &'a [&'a str],
+    pub printed: OnceCell<Option<&'a str>>,
 }
 
 /// An expression of `find`.
@@ -44,6 +54,12 @@ pub enum Filter<'a> {
     /// The letters of `-type`.
     Kind(&'a str),
     Empty,
+    /// The size of a file, rounded up to units, compares so with a count.
+    Size {
+        unit: u64,
+        order: Ordering,
+        count: u64,
+    },
     Prune,
     Action(usize),
     Fixed(Option<bool>),
@@ -68,6 +84,7 @@ impl<'a> Search<'a> {
             prunes: true,
             filter,
             action: 0,
+            listing: None,
         }
     }
 }
@@ -150,6 +167,15 @@ impl<'a> Visit<'_, 'a> {
                 self.disk.list(self.real).ok().map(|entries| entries.is_empty())
             }
             Filter::Empty => self.disk.info(self.real).ok().flatten().map(|info| info.size == 0),
+            Filter::Size { unit, order, count } => {
+                let info = self
+                    .disk
+                    .info(self.real)
+                    .ok()
+                    .flatten()
+                    .filter(|_| self.disk.origin(self.real) == Some(self.real));
+                info.map(|info| info.size.div_ceil(unit).cmp(&count) == order)
+            }
             Filter::Prune => {
                 self.pruned |= is_sure;
                 Some(true)
@@ -190,7 +216,9 @@ impl<'a> Disk<'a> {
         let is_vague = name.is_none()
             && search
                 .filter
-                .find(&|filter| matches!(filter, Filter::Fixed(None) | Filter::Regex(_)))
+                .find(&|filter| {
+                    matches!(filter, Filter::Fixed(None) | Filter::Regex(_) | Filter::Size { .. })
+                })
                 .is_some();
         let is_narrowed = search.filter.find(&|filter| {
             !matches!(
@@ -198,11 +226,17 @@ impl<'a> Disk<'a> {
                 Filter::All(_) | Filter::Action(_) | Filter::Kind(_) | Filter::Fixed(Some(true))
             )
         });
+        let walks = walk == Walk::Always || walk == Walk::IfExact && !is_vague;
+        if walks && let Some(printed) = self.listed(search) {
+            let paths = printed.split_terminator('\0');
+            into.extend(paths.map(|path| Member::found(path, Extent::Itself)));
+            return Ok(());
+        }
         for (directory, root) in
             directories.iter().flat_map(|one| roots.iter().map(move |other| (one, other)))
         {
             self.spend(1)?;
-            if walk == Walk::Never || walk == Walk::IfExact && is_vague {
+            if !walks {
                 into.push(match name {
                     Some(Filter::Name { pattern, whole: false, .. }) => {
                         Member::found(self.child(root.text, pattern), Extent::Itself)
@@ -234,6 +268,11 @@ impl<'a> Disk<'a> {
             }
         }
         Ok(())
+    }
+
+    fn listed(&self, search: &Search<'a>) -> Option<&'a str> {
+        let listing = search.listing.filter(|_| hole::is_known(search.cwd))?;
+        *listing.printed.get_or_init(|| self.git(search.cwd, listing.arguments))
     }
 
     fn walk(

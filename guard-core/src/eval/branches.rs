@@ -147,9 +147,20 @@ impl<'a> Evaluator<'a> {
         if count == 1 {
             return work(self, 0);
         }
-        let endings: Vec<_> =
-            (0..count).map(|number| self.attempt(|evaluator| work(evaluator, number))).collect();
+        let mut agreed = None;
+        let mut attempt = |number| {
+            self.attempt(|evaluator| {
+                let status = work(evaluator, number);
+                agreed = Some(if agreed.is_none_or(|all| all == status) {
+                    status
+                } else {
+                    Status::Unknown
+                });
+            })
+        };
+        let endings: Vec<_> = (0..count).map(&mut attempt).collect();
         self.merge(&endings);
-        Status::Unknown
+        // An expected success is no more than that on any one path.
+        agreed.filter(|&status| status != Status::Expected).unwrap_or(Status::Unknown)
     }
 }

@@ -48,22 +48,10 @@ impl<'a> Evaluator<'a> {
                 self.read(arguments);
                 return Some(Status::Unknown);
             }
-            "getopts" | "let" => {
-                let assigned = if name == "let" {
-                    texts().collect()
-                } else {
-                    vec![texts().nth(1).unwrap_or_default(), "OPTIND"]
-                };
-                assigned.into_iter().for_each(|text| self.assign_numbers(text));
-                self.set(
-                    "OPTARG",
-                    Value::Text(
-                        self.disk
-                            .choices
-                            .one_of(self.frame.arguments.map_or(&[hole::ANY], |all| all.texts)),
-                    ),
-                );
-                return Some(Status::Unknown);
+            "getopts" => return Some(self.getopts(arguments)),
+            "let" => {
+                let last = texts().fold(None, |_, expression| self.calculate(expression));
+                return Some(last.map(|value| value != 0).into());
             }
             "pwd" => {
                 let cwd = self.frame.cwd;

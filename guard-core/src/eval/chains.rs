@@ -7,8 +7,10 @@ use super::branches::Ending;
 use super::conditions::Absence;
 use super::directory::Detour;
 use super::{Evaluator, Exit, Frame, Status};
+use crate::analysis::Invocation;
 use crate::hole;
-use crate::shell::ast::{Connector, Pipeline, Statement};
+use crate::rules::keywords::Grammar;
+use crate::shell::ast::{Command, CommandKind, Connector, Pipeline, Statement};
 
 /// A chain that can stop after more different outputs than this may print anything.
 const MAX_PARTIAL_OUTPUTS: usize = 8;
@@ -30,11 +32,15 @@ impl<'a> Evaluator<'a> {
         if statement.rest.is_empty() {
             return self.pipeline(&statement.first);
         }
+        let (printed, invocations) = (self.printed(), self.analysis.invocations.len());
         let mut status = self.link(&statement.first);
+        // The test at the start, while nothing else could have stopped the chain.
+        let mut only_test = self.absence;
         let (mut stops, mut doubt, mut unsure_from) = (None, None, None);
+        let mut last = Status::Success;
         // What the last link says of a file if the chain has succeeded, and if it has failed.
         let (mut if_true, mut if_false) = (self.absence, self.absence);
-        for (connector, pipeline) in statement.rest {
+        for (position, (connector, pipeline)) in statement.rest.iter().enumerate() {
             if matches!(
                 (connector, status),
                 (Connector::And, Status::Failure) | (Connector::Or, Status::Success)
@@ -42,6 +48,9 @@ impl<'a> Evaluator<'a> {
                 continue;
             }
             let may_fail_to_enter = self.frame.detours.is_some();
+            let is_and = *connector == Connector::And;
+            only_test =
+                only_test.filter(|_| is_and && !may_fail_to_enter && last != Status::Unknown);
             stops = self.take_detours(stops);
             if matches!(status, Status::Unknown | Status::Failure)
                 || *connector == Connector::Or && !may_fail_to_enter
@@ -58,6 +67,7 @@ impl<'a> Evaluator<'a> {
                     }
                     self.assume(if_true.filter(|_| status == Status::Unknown), true);
                     let next = self.link(pipeline);
+                    last = if next == Status::Failure { Status::Unknown } else { next };
                     (if_true, if_false) =
                         (self.absence, self.absence.filter(|_| status != Status::Unknown));
                     match (status, next) {
@@ -72,8 +82,15 @@ impl<'a> Evaluator<'a> {
                     self.link(pipeline)
                 }
                 Connector::Or => {
-                    if_true = None;
-                    self.fall_back(pipeline, doubt.take(), stops.take(), if_false.take())
+                    let is_one_program = position == 0
+                        && self.analysis.invocations.len() == invocations + 1
+                        && matches!(
+                            statement.first.stages,
+                            [Command { kind: CommandKind::Simple { .. }, .. }]
+                        );
+                    let answer = if is_one_program { self.take_back_answer(printed) } else { "" };
+                    let tests = [if_true.take(), if_false.take()];
+                    self.fall_back(pipeline, answer, doubt.take(), stops.take(), tests)
                 }
             };
         }
@@ -93,9 +110,38 @@ impl<'a> Evaluator<'a> {
             self.may_have_stopped(&doubt);
             self.close_region(doubt.region);
         }
+        if unsure_from.is_some_and(|exit| exit < self.exit) {
+            self.go_on_assuming(only_test, false);
+        }
         self.exit = unsure_from.unwrap_or(self.exit);
         self.frame.detours = self.take_detours(stops);
         status
+    }
+
+    /// The other answer to a test has left the stretch, so this one holds for the rest of it.
+    fn go_on_assuming(&mut self, absence: Option<Absence<'a>>, answer: bool) {
+        if absence.is_some() {
+            self.open_region();
+            self.assume(absence, answer);
+        }
+    }
+
+    /// Takes back what a program such as `realpath` has printed since `mark`. If it fails, it prints nothing.
+    fn take_back_answer(&mut self, mark: usize) -> &'a str {
+        let is_answer = |invocation: &&Invocation<'_>| {
+            let reading = &invocation.reading;
+            let grammar = reading.tables.first().and_then(|table| table.grammar);
+            grammar.is_some_and(|grammar| grammar != Grammar::Cat) && reading.operands().len() < 2
+        };
+        let is_one_line = self
+            .output
+            .as_ref()
+            .is_some_and(|all| matches!(all[mark..], [line, "\n"] if !hole::is_unbounded(line)));
+        if !is_one_line || !self.analysis.invocations.last().is_some_and(is_answer) {
+            return "";
+        }
+        let pieces = self.unprint(mark);
+        self.concat(pieces)
     }
 
     fn link(&mut self, pipeline: &'a Pipeline<'a>) -> Status {
@@ -130,12 +176,13 @@ impl<'a> Evaluator<'a> {
     fn fall_back(
         &mut self,
         pipeline: &'a Pipeline<'a>,
+        answer: &'a str,
         mut doubt: Option<Doubt<'a>>,
         stops: Option<&'a Detour<'a>>,
-        absence: Option<Absence<'a>>,
+        [if_true, if_false]: [Option<Absence<'a>>; 2],
     ) -> Status {
         self.git.doubt_commits();
-        let (mut whole, mut partial) = ("", "");
+        let (mut whole, mut partial) = (answer, "");
         if let Some(doubt) = &mut doubt {
             doubt.printed_later.extend(Some(self.printed()).filter(|&all| all > doubt.printed));
             (whole, partial) = self.take_back_output(doubt);
@@ -149,13 +196,16 @@ impl<'a> Evaluator<'a> {
             failed_in.inspect(|&place| evaluator.frame.go_to(place));
             doubt.as_ref().inspect(|doubt| evaluator.may_have_stopped(doubt));
             evaluator.print(partial);
-            evaluator.assume(absence, false);
+            evaluator.assume(if_false, false);
             evaluator.link(pipeline)
         });
         opened.inspect(|&opened| self.hold_regions(opened, true));
         // After `a && b || exit`, both have run.
         if let Some(doubt) = doubt.filter(|_| ending.exit == Exit::None) {
             self.close_region(doubt.region);
+        }
+        if ending.exit != Exit::None {
+            self.go_on_assuming(if_true, true);
         }
         if failed_in.is_none() {
             // Only a `cd` could have failed, and its directory is there.

@@ -1,12 +1,17 @@
-//! `test`, `[[ ]]` and arithmetic, as far as they can be answered from known strings.
+//! `test` and `[[ ]]`, as far as they can be answered from known strings.
 
 use super::Evaluator;
-use super::variables::Value;
+use super::arithmetic::decimal;
+use super::expand::Piece;
+use super::programs::{Dialect, respell};
 use crate::analysis::Word;
 use crate::disk::Change;
 use crate::shell::ast::{self, Part};
 use crate::world::FileKind;
 use crate::{glob, hole, path};
+
+/// A longer test is left open.
+const MAX_WORDS: usize = 32;
 
 /// A test of a file. Other programs may come first, so it is not answered; but one of its branches runs only if the file has gone.
 #[derive(Clone, Copy)]
@@ -24,31 +29,14 @@ impl Absence<'_> {
     }
 }
 
-fn answer(words: &[&str], equals: impl Fn(&str, &str) -> bool) -> Option<bool> {
-    if words.len() > 4 || !words.iter().all(|word| hole::is_known(word)) {
-        return None;
-    }
-    match *words {
-        [] => Some(false),
-        [text] | ["-n", text] => Some(!text.is_empty()),
-        ["-z", text] => Some(text.is_empty()),
-        [left, "=" | "==", right] => Some(equals(left, right)),
-        [left, "!=", right] => Some(!equals(left, right)),
-        ["!", ref rest @ ..] => answer(rest, equals).map(|is_true| !is_true),
-        [left, operator, right] => {
-            let number =
-                |text: &str| text.parse::<i64>().ok().filter(|number| number.to_string() == text);
-            let order = number(left)?.cmp(&number(right)?);
-            let orders = [("-eq", order.is_eq()), ("-ne", order.is_ne()), ("-lt", order.is_lt())];
-            let more = [("-le", order.is_le()), ("-gt", order.is_gt()), ("-ge", order.is_ge())];
-            orders
-                .into_iter()
-                .chain(more)
-                .find(|(name, _)| *name == operator)
-                .map(|(_, holds)| holds)
-        }
-        _ => None,
-    }
+/// Splits `words` at the first `operator` outside parentheses.
+fn split_at<'w, 'a>(words: &'w [&'a str], operator: &str) -> Option<[&'w [&'a str]; 2]> {
+    let mut depth = 0;
+    let at = words.iter().position(|&word| {
+        depth += i32::from(word == "(") - i32::from(word == ")");
+        depth == 0 && word == operator
+    })?;
+    Some([&words[..at], &words[at + 1..]])
 }
 
 impl<'a> Evaluator<'a> {
@@ -59,7 +47,67 @@ impl<'a> Evaluator<'a> {
             .map(|word| word.glob.is_none().then_some(word.text))
             .collect::<Option<_>>()?;
         self.note_file_test(&texts);
-        answer(&texts, |left, right| left == right)
+        let is_plain = |text: &&str| hole::is_known(text) && !matches!(*text, "(" | ")");
+        texts.iter().all(is_plain).then(|| self.answer(&texts, false))?
+    }
+
+    /// With `is_extended`, the words are those of `[[ ]]`.
+    fn answer(&self, words: &[&'a str], is_extended: bool) -> Option<bool> {
+        if words.len() > MAX_WORDS {
+            return None;
+        }
+        let joints = if is_extended { ["||", "&&"] } else { ["-o", "-a"] };
+        for (joint, decisive) in joints.into_iter().zip([true, false]) {
+            // To `test`, these may as well be operands, and a mistake on either side makes it fail.
+            let Some(sides) = split_at(words, joint).filter(|_| is_extended || words.len() > 4)
+            else {
+                continue;
+            };
+            let answers = sides.map(|side| self.answer(side, is_extended));
+            let is_known = !answers.contains(&None);
+            return match answers.contains(&Some(decisive)) {
+                _ if !is_extended && (!is_known || sides.iter().any(|side| side.len() < 2)) => None,
+                true => Some(decisive),
+                false => is_known.then_some(!decisive),
+            };
+        }
+        let equals = |left, right| match is_extended {
+            true => glob::matches(right, left),
+            false => left == right,
+        };
+        match *words {
+            ["(", ref inner @ .., ")"] => self.answer(inner, is_extended),
+            ["!", ref rest @ ..] if is_extended => self.answer(rest, true).map(|is_true| !is_true),
+            _ if !words.iter().all(|word| hole::is_known(word)) => None,
+            [] => Some(false),
+            [text] | ["-n", text] => Some(!text.is_empty()),
+            ["-z", text] => Some(text.is_empty()),
+            ["-h" | "-L", name] => self.is_no_link(name).then_some(false),
+            [left, "=" | "==", right] => Some(equals(left, right)),
+            [left, "!=", right] => Some(!equals(left, right)),
+            [text, "=~", regex] if is_extended => self.disk.is_match(regex, text),
+            ["!", ref rest @ ..] => self.answer(rest, false).map(|is_true| !is_true),
+            [left, operator, right] => {
+                let order = decimal(left)?.cmp(&decimal(right)?);
+                match operator {
+                    "-eq" => Some(order.is_eq()),
+                    "-ne" => Some(order.is_ne()),
+                    "-lt" => Some(order.is_lt()),
+                    "-le" => Some(order.is_le()),
+                    "-gt" => Some(order.is_gt()),
+                    "-ge" => Some(order.is_ge()),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// A script that follows links to find its own folder asks this of itself, and has not become one since it started.
+    fn is_no_link(&self, name: &'a str) -> bool {
+        let path = self.directory_at(name);
+        self.site.script.is_some_and(|script| script.path == path)
+            && self.disk.kind(path).is_ok_and(|kind| kind == Some(FileKind::File))
     }
 
     fn note_file_test(&mut self, words: &[&'a str]) {
@@ -97,41 +145,39 @@ impl<'a> Evaluator<'a> {
     pub(super) fn extended_test(&mut self, words: &'a [ast::Word<'a>]) -> Option<bool> {
         let mut texts = Vec::new();
         for word in words {
-            let is_pattern = matches!(texts.last(), Some(&("=" | "==" | "!=")));
-            let is_operator = matches!(word.parts, [Part::Bare(_)]);
-            let text = if is_pattern { self.expand_pattern(word) } else { self.expand_text(word) };
+            let text = match texts[..] {
+                [.., "=" | "==" | "!="] => self.expand_pattern(word),
+                [.., "=~"] => {
+                    texts.push(self.expand_regex(word));
+                    continue;
+                }
+                _ => self.expand_text(word),
+            };
             // A value that looks like an operator is none, and we leave that case open.
-            let is_plain = text.len() < 1024
-                && !text.contains('(')
-                && (is_operator || !matches!(text, "!" | "=" | "==" | "!="));
+            let is_operator =
+                matches!(text, "!" | "=" | "==" | "!=" | "=~" | "&&" | "||" | "(" | ")");
+            let is_plain = match is_operator {
+                true => matches!(word.parts, [Part::Bare(_)]),
+                false => text.len() < 1024 && !text.contains('('),
+            };
             texts.push(if is_plain { text } else { hole::ANY });
         }
         self.note_file_test(&texts);
-        answer(&texts, |text, pattern| glob::matches(pattern, text))
+        self.answer(&texts, true)
     }
 
-    /// Follows the substitutions and assignments in an expression. Its value is some number, unless it is a plain one.
-    pub(super) fn arithmetic(&mut self, expression: &ast::Word<'a>) -> &'a str {
-        let text = self.expand_text(expression).trim();
-        let assigns = text.contains("++")
-            || text.contains("--")
-            || text.replace("==", "").replace("!=", "").contains('=');
-        if assigns {
-            self.assign_numbers(text);
-        }
-        if text.parse::<i64>().is_ok_and(|number| number.to_string() == text) {
-            text
-        } else {
-            hole::NAME
-        }
-    }
-
-    pub(super) fn assign_numbers(&mut self, expression: &'a str) {
-        let names = expression.split(|next: char| !next.is_ascii_alphanumeric() && next != '_');
-        for name in names.filter(|name| name.starts_with(|first: char| !first.is_ascii_digit())) {
-            if !matches!(self.lookup(name), Some(Value::Array { .. })) {
-                self.set(name, Value::Text(hole::NAME));
+    /// The right side of `=~` as a JavaScript regex. What was quoted stands for itself.
+    fn expand_regex(&mut self, word: &ast::Word<'a>) -> &'a str {
+        let mut pattern = String::new();
+        for piece in self.pieces(word.parts) {
+            for next in piece.text().chars().take(1024) {
+                let is_special =
+                    matches!(piece, Piece::Quoted(_)) && r"\.[]()*+?{}|^$".contains(next);
+                pattern.extend(is_special.then_some('\\').into_iter().chain([next]));
             }
         }
+        let regex =
+            (pattern.len() < 1024).then(|| respell(&pattern, Dialect::Extended, false, false));
+        regex.flatten().map_or(hole::ANY, |regex| self.arena.alloc_str(&regex))
     }
 }

@@ -2,15 +2,19 @@
 
 use super::conditions::Absence;
 use super::variables::{Body, Key, Value};
-use super::{Evaluator, PipelineMark, Status};
+use super::{Evaluator, Exit, PipelineMark, Status};
 
 use crate::shell::ast::{self, CaseArm, Command, CommandKind, List, Pipeline};
 use crate::{glob, hole};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn list(&mut self, list: List<'a>) -> Status {
-        let mut status = Status::Success;
+        let (mut status, exit) = (Status::Success, self.exit);
         for statement in list {
+            // A host's shell may outlive an `exit` that the agent has typed.
+            if self.exit > exit && (self.exit == Exit::Jump || !self.is_own_source) {
+                break;
+            }
             self.settle_directory();
             let jumps = self.jumps.len();
             status = if statement.background {
@@ -137,7 +141,9 @@ impl<'a> Evaluator<'a> {
                 return Status::Success;
             }
             CommandKind::Test(words) => return self.extended_test(words).into(),
-            CommandKind::Arithmetic(expression) => _ = self.arithmetic(&expression),
+            CommandKind::Arithmetic(expression) => {
+                return self.arithmetic(&expression).map(|value| value != 0).into();
+            }
             CommandKind::Coproc(inner) => self.subshell(|evaluator| {
                 let stdin = std::mem::replace(&mut evaluator.stdin, hole::ANY);
                 evaluator.command(inner);
@@ -150,7 +156,7 @@ impl<'a> Evaluator<'a> {
     fn conditional(&mut self, branches: &'a [(List<'a>, List<'a>)], otherwise: List<'a>) {
         let mut endings = Vec::new();
         let mut last = otherwise;
-        let mut doubt = None;
+        let (mut doubt, mut tests_file) = (None, false);
         for &(condition, body) in branches {
             let status = self.tested(|evaluator| evaluator.list(condition));
             let detours = self.frame.detours.take();
@@ -172,6 +178,7 @@ impl<'a> Evaluator<'a> {
                         (self.variables.trail.len(), self.open_region(), self.exit)
                     });
                     self.assume(absence, false);
+                    tests_file |= absence.is_some();
                 }
             }
             if let Some(failed_in) = self.detoured(detours) {
@@ -186,7 +193,9 @@ impl<'a> Evaluator<'a> {
                 self.frame.go_to(place);
             }
         }
-        let Some((mark, outer, exit)) = doubt else {
+        // After `if [ -f x ]; then exit; fi`, there is no `x`.
+        let have_left = tests_file && endings.iter().all(|ending| ending.exit != Exit::None);
+        let Some((mark, outer, exit)) = doubt.filter(|_| !have_left) else {
             self.list(last);
             return;
         };

@@ -255,6 +255,7 @@ impl<'a> Evaluator<'a> {
                 };
             }
         }
+        effect.named &= !self.is_matched_round;
         self.analysis.effects.push(effect);
     }
 

@@ -148,9 +148,8 @@ impl<'a> Evaluator<'a> {
                     pieces.push(Piece::of(self.substitute(script), quoted))
                 }
                 Part::Arithmetic(expression) => {
-                    pieces.push(Piece::Quoted(
-                        self.nested(hole::ANY, |evaluator| evaluator.arithmetic(expression)),
-                    ));
+                    let value = self.nested(None, |evaluator| evaluator.arithmetic(expression));
+                    pieces.push(Piece::Quoted(self.number_text(value)));
                 }
                 Part::Process { script, writes } => {
                     pieces.push(Piece::Quoted(self.process(script, writes)))
@@ -170,7 +169,7 @@ impl<'a> Evaluator<'a> {
 
     /// Expands a tilde at the start of a word, or after the `=` of one that looks like an assignment (`of=~/x`).
     fn tilde(&mut self, text: &'a str, next: Option<&Part<'a>>, into: &mut Pieces<'a>) {
-        let is_name = |name: &str| name.chars().all(is_name_character);
+        let is_name = |name: &str| !name.is_empty() && name.chars().all(is_name_character);
         let start = text
             .find('~')
             .filter(|&at| at == 0 || text[..at].strip_suffix('=').is_some_and(is_name));

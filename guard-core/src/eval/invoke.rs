@@ -172,7 +172,9 @@ impl<'a> Evaluator<'a> {
         let is_path = typed.len() < program.text.len();
         let status = if is_path && self.run_executable(*program, &words[1..], table.is_some()) {
             Status::Unknown
-        } else if let Some(status) = self.builtin(typed, &words[1..]) {
+        } else if !(is_path && matches!(typed, "exit" | "return" | "break" | "continue"))
+            && let Some(status) = self.builtin(typed, &words[1..])
+        {
             status
         } else {
             let own = self.analysis.effects.len();

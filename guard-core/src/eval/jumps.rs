@@ -1,7 +1,6 @@
 //! `break`, `continue`, `return` and `exit`.
 //!
 //! A jump notes the shell's state, and that state is joined with the others where the jump lands.
-//! What follows a jump is still read, but leaves nothing behind.
 
 use super::branches::Ending;
 use super::{Evaluator, Exit, Status};
@@ -91,8 +90,8 @@ impl<'a> Evaluator<'a> {
         }
         if landing.stretch != Stretch::Shell {
             self.variables.undo(landing.mark);
-            self.close_region(regions);
         }
+        self.close_region(regions);
         let frame = self.frame;
         self.merge(&endings);
         if landing.stretch == Stretch::Shell {

@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use super::jumps::Stretch;
 use super::variables::{Slot, Value};
 use super::{Evaluator, Status};
-use crate::analysis::Word;
-use crate::hole;
+use crate::analysis::{Extent, Word};
+use crate::rules::keywords::Place;
 use crate::shell::ast::{self, List};
+use crate::{hole, path};
 
 /// A loop is followed round by round this many times, and then in general.
 const MAX_ROUNDS: usize = 64;
+/// The rounds for the matches of a glob may take one part in this many of the steps that are left.
+const MATCHES_SHARE: usize = 16;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn while_loop(&mut self, until: bool, condition: List<'a>, body: List<'a>) {
@@ -31,11 +34,13 @@ impl<'a> Evaluator<'a> {
                 if status != go_on {
                     break;
                 }
-                let arguments = evaluator.frame.arguments;
+                let progress =
+                    |evaluator: &Self| (evaluator.frame.arguments, evaluator.getopts_position());
+                let before = progress(evaluator);
                 evaluator.round(body);
                 status = test(evaluator);
-                // Only a loop that shifts its arguments is sure to be getting somewhere.
-                if evaluator.frame.arguments == arguments {
+                // Only a loop that works through its arguments is sure to be getting somewhere.
+                if progress(evaluator) == before {
                     break;
                 }
             }
@@ -68,17 +73,81 @@ impl<'a> Evaluator<'a> {
             evaluator.set(name, Value::Text(value));
             evaluator.round(body);
         };
+        let matches = if is_exact { None } else { self.glob_matches(words) };
         self.leavable(Stretch::Loop, |evaluator| {
             if is_exact && values.len() <= MAX_ROUNDS {
                 return values.iter().for_each(|value| round(evaluator, value));
             }
-            let any = evaluator.disk.choices.one_of(values);
+            let mut rest = matches.as_deref().unwrap_or(values);
             // With no rounds the variable stays as it was, but one that had no value is taken to get one.
             if evaluator.lookup(name).is_none() {
-                evaluator.set(name, Value::Text(any));
+                evaluator.set(name, Value::Text(evaluator.disk.choices.one_of(rest)));
             }
-            evaluator.repeat(|evaluator| round(evaluator, any));
+            let outer = evaluator.is_matched_round;
+            if matches.is_some() {
+                evaluator.is_matched_round = true;
+                evaluator.settle_directory();
+                // A heavy body is followed for the first matches, and then once for all the others.
+                let floor = evaluator.steps_left - evaluator.steps_left / MATCHES_SHARE;
+                let ending = evaluator.attempt(|evaluator| {
+                    while evaluator.steps_left > floor
+                        && let Some(value) = rest.split_off_first()
+                    {
+                        round(evaluator, value);
+                    }
+                });
+                // The files may be gone by the time that the loop starts.
+                evaluator.merge(&[evaluator.unchanged(), ending]);
+            }
+            if !rest.is_empty() || matches.is_none() {
+                let any = evaluator.disk.choices.one_of(rest);
+                evaluator.repeat(|evaluator| round(evaluator, any));
+            }
+            evaluator.is_matched_round = outer;
         });
+    }
+
+    /// The words with each glob replaced by its matches, if those are few and known.
+    fn glob_matches(&self, words: &[Word<'a>]) -> Option<Vec<&'a str>> {
+        let (disk, cwd) = (self.disk, self.frame.cwd);
+        let is_listable = |word: &Word<'_>| {
+            hole::is_known(word.text)
+                && word.unsplit.is_none()
+                && word.is_loose == word.glob.is_some()
+        };
+        if self.site.remote || !hole::is_known(cwd) || !words.iter().all(is_listable) {
+            return None;
+        }
+        let mut values = Vec::new();
+        for word in words {
+            let Some(pattern) = word.glob else {
+                values.push(word.text);
+                continue;
+            };
+            // Walking a whole tree is left until something depends on it.
+            let mut members = Vec::new();
+            (!pattern.contains("**"))
+                .then(|| disk.glob(cwd, pattern, self.frame.dotglob, &mut members))?
+                .ok()?;
+            if values.len() + members.len() > MAX_ROUNDS {
+                return None;
+            }
+            let before = values.len();
+            for member in members {
+                let real = disk.real(path::join(cwd, member.text, self.arena), false).ok()?;
+                match member.extent {
+                    Extent::Itself => values.push(disk.kind(real).ok()?.map(|_| member.text)?),
+                    // Emptying a folder elsewhere is more than the loss of each thing in it.
+                    _ if disk.place(real) != Place::Project || disk.home() == Some(real) => {
+                        return None;
+                    }
+                    _ => {}
+                }
+            }
+            // Bash sorts them, and passes on a pattern that matches nothing.
+            values.get_mut(before..).filter(|found| !found.is_empty())?.sort_unstable();
+        }
+        Some(values)
     }
 
     pub(super) fn arithmetic_loop(&mut self, header: &ast::Word<'a>, body: List<'a>) {
@@ -98,6 +167,7 @@ impl<'a> Evaluator<'a> {
     fn repeat(&mut self, mut body: impl FnMut(&mut Self)) {
         let choices = &self.disk.choices;
         let (mut unknown, mut is_first) = (BTreeSet::new(), true);
+        let was_repeating = std::mem::replace(&mut self.is_repeating, true);
         self.settle_directory();
         while !self.is_exhausted {
             let before = self.frame;
@@ -112,7 +182,8 @@ impl<'a> Evaluator<'a> {
                 && !has_returned
                 && self.frame.arguments == before.arguments
             {
-                return self.print(choices.either("", output));
+                self.print(choices.either("", output));
+                break;
             }
             if std::mem::take(&mut is_first) {
                 continue;
@@ -131,5 +202,6 @@ impl<'a> Evaluator<'a> {
                 unknown.insert(key);
             }
         }
+        self.is_repeating = was_repeating;
     }
 }

@@ -5,6 +5,7 @@
 //! afterwards a variable holds either value. Whatever bash could run is seen, or
 //! is reported as something that we could not tell.
 
+mod arithmetic;
 mod assignments;
 mod braces;
 mod branches;
@@ -20,6 +21,7 @@ mod fields;
 mod file_tools;
 mod foreign;
 mod functions;
+mod getopts;
 mod invoke;
 mod jumps;
 mod loops;
@@ -45,6 +47,7 @@ use self::conditions::Absence;
 use self::directory::Detour;
 use self::expand::Piece;
 use self::jumps::{Jump, Landing};
+use self::redirect::Draft;
 use self::variables::{Values, Variables};
 use crate::analysis::{Alert, Analysis, Site};
 use crate::disk::{Disk, Region};
@@ -139,6 +142,10 @@ struct Evaluator<'a> {
     /// Inside a condition, where `set -e` does not apply.
     is_tested: bool,
     in_function: bool,
+    /// Inside a loop whose rounds are not counted.
+    is_repeating: bool,
+    /// Inside a round for one match of a glob, where no path counts as named outright.
+    is_matched_round: bool,
     region: Region<'a>,
     outer_regions: ArenaVec<'a, Region<'a>>,
     git: programs::GitState<'a>,
@@ -152,6 +159,7 @@ struct Evaluator<'a> {
     pipeline: PipelineMark,
     /// What the command that has just run says of a file, if it is a test.
     absence: Option<Absence<'a>>,
+    draft: Option<Draft<'a>>,
     /// What has been printed, while something reads it.
     output: Option<ArenaVec<'a, &'a str>>,
     /// How many readers deep that is.
@@ -210,6 +218,8 @@ impl<'a> Evaluator<'a> {
             unsplit: Vec::new(),
             is_tested: false,
             in_function: false,
+            is_repeating: false,
+            is_matched_round: false,
             region: arena.alloc(Cell::new(true)),
             outer_regions: ArenaVec::new_in(arena),
             git: programs::GitState::default(),
@@ -220,6 +230,7 @@ impl<'a> Evaluator<'a> {
             stdin: "",
             pipeline: PipelineMark::default(),
             absence: None,
+            draft: None,
             output: None,
             captures: 0,
             loads_environment: false,

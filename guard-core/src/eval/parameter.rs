@@ -213,9 +213,8 @@ impl<'a> Evaluator<'a> {
                 )
             }),
             Operation::Slice { offset, length } => {
-                let offset = self.arithmetic(&offset).parse::<i64>().ok();
-                let length =
-                    length.map_or(Some(i64::MAX), |length| self.arithmetic(&length).parse().ok());
+                let offset = self.arithmetic(&offset);
+                let length = length.map_or(Some(i64::MAX), |length| self.arithmetic(&length));
                 self.slice(held, offset.zip(length), parameter.index.is_none())
             }
             Operation::Other(rest) => {

@@ -1,5 +1,6 @@
 //! `echo` and `printf`, whose output often becomes a script, a file list or SQL.
 
+use super::arithmetic::decimal;
 use super::{Evaluator, Status};
 use crate::analysis::Word;
 use crate::hole;
@@ -106,6 +107,11 @@ impl<'a> Evaluator<'a> {
                     "s" if is_plain => value,
 
                     "q" if is_plain => self.arena.alloc_str(&quoted(value)),
+                    "d" if let Some(text) =
+                        zero_padded(value, &directive[..directive.len() - after_flags.len()]) =>
+                    {
+                        self.arena.alloc_str(&text)
+                    }
                     "d" | "i" | "u" | "x" | "f" if is_unpadded => hole::NAME,
                     _ => hole::ANY,
                 });
@@ -116,6 +122,13 @@ impl<'a> Evaluator<'a> {
             }
         }
     }
+}
+
+/// A known number under `%d` or `%03d`.
+fn zero_padded(value: &str, flags: &str) -> Option<String> {
+    let width =
+        if flags.is_empty() { 0 } else { flags.strip_prefix('0')?.parse::<u8>().ok()?.into() };
+    Some(format!("{:0width$}", decimal(value)?))
 }
 
 /// `text` as one shell word.

@@ -4,14 +4,25 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use super::effects::Touch;
 use super::{Evaluator, Status};
-use crate::analysis::Word;
+use crate::analysis::{Extent, Word};
 use crate::choice::Choice;
-use crate::hole;
+use crate::disk::{Region, Walk};
 use crate::rules::keywords::EffectKind;
 use crate::shell::ast::{self, Redirect, RedirectKind, Span};
+use crate::{hole, path};
 
 /// How far back to look for a read of the file that a redirect empties first.
 const RECENT_EFFECTS: usize = 8;
+
+/// The last file that a redirect has filled, by the word that named it.
+#[derive(Clone, Copy)]
+pub(super) struct Draft<'a> {
+    name: &'a str,
+    cwd: &'a str,
+    content: &'a str,
+    region: Region<'a>,
+    invocations: usize,
+}
 
 struct Output<'a> {
     target: Word<'a>,
@@ -133,17 +144,40 @@ impl<'a> Evaluator<'a> {
         }
         let touch = Touch { redirect: true, ..self.writing(content, output.appends) };
         let empties_its_input =
-            touch.kind == EffectKind::Write && self.has_just_read(output.target.text);
+            touch.kind == EffectKind::Write && self.has_just_read(output.target);
         self.touch(
             if empties_its_input { Touch { kind: EffectKind::Empty, ..touch } } else { touch },
             output.target,
         );
         self.site.span = span;
+        self.draft = (!output.appends && !empties_its_input).then_some(Draft {
+            name: output.target.text,
+            content,
+            region: self.region,
+            invocations: self.analysis.invocations.len(),
+            cwd: self.frame.cwd,
+        });
+    }
+
+    /// What a redirect has written to `file`, if that was the command before the running one.
+    pub(super) fn drafted(&self, file: Word<'a>) -> Option<&'a str> {
+        let draft = self.draft.filter(|draft| draft.region.get() && file.glob.is_none())?;
+        ((draft.name, draft.cwd, draft.invocations + 1)
+            == (file.text, self.frame.cwd, self.analysis.invocations.len()))
+            .then_some(draft.content)
     }
 
     /// `sort f > f` empties `f` before `sort` reads it.
-    fn has_just_read(&self, target: &'a str) -> bool {
-        let path = self.directory_at(target);
+    fn has_just_read(&self, target: Word<'a>) -> bool {
+        // A set is matched as its read was, without walking a tree.
+        let first =
+            (!hole::is_known(target.text)).then(|| self.paths_of(target, Walk::Never).pop());
+        let is_whole = self.disk.choices.only(target.text).is_some();
+        let first = first.flatten().filter(|one| is_whole || one.extent == Extent::Itself);
+        let path = first.map_or_else(
+            || self.directory_at(target.text),
+            |one| path::normalize(one.text, self.arena),
+        );
         let mut recent = self
             .analysis
             .effects

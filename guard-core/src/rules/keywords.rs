@@ -377,6 +377,9 @@ keywords! {
     /// A Rust reader for a program whose table cannot say it all.
     Grammar {
         Cat = "cat",
+        Translate = "translate",
+        Cut = "cut",
+        Sed = "sed",
         Copy = "copy",
         Move = "move",
         Link = "link",

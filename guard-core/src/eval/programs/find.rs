@@ -1,4 +1,6 @@
-//! `find` and `fd`: what they search, and what they do with what they find.
+//! `find`: what it searches, and what it does with what it finds.
+
+use std::cmp::Ordering;
 
 use bumpalo::collections::Vec as ArenaVec;
 
@@ -7,7 +9,6 @@ use crate::analysis::{Extent, Word};
 use crate::disk::{Filter, Search, Walk};
 use crate::eval::effects::Touch;
 use crate::eval::{Evaluator, Status};
-use crate::options::Reading;
 use crate::rules::keywords::EffectKind;
 use crate::shell::MAX_DEPTH;
 use crate::{hole, path};
@@ -32,6 +33,7 @@ const BARE_OPTIONS: [&str; 11] = [
 
 enum Action<'a> {
     Print,
+    PrintFolder,
     /// It prints something other than the path.
     Describe,
     Delete,
@@ -120,10 +122,11 @@ impl<'a> Expression<'_, 'a> {
             }
             "-print" | "-print0" => Action::Print,
             "-ls" => Action::Describe,
-            "-printf" => {
-                self.argument();
-                Action::Describe
-            }
+            "-printf" => match self.argument().text {
+                r"%p\n" | r"%p\0" => Action::Print,
+                r"%h\n" | r"%h\0" => Action::PrintFolder,
+                _ => Action::Describe,
+            },
             "-delete" => {
                 self.is_depth_first = true;
                 Action::Delete
@@ -195,6 +198,18 @@ impl<'a> Expression<'_, 'a> {
                     .filter(|letters| hole::is_known(letters))
                     .map_or(Filter::Fixed(None), Filter::Kind);
             }
+            "-size" => return size(self.argument().text).unwrap_or(Filter::Fixed(None)),
+            // Any link may lead to a file of that type, or nowhere.
+            "-xtype" => {
+                let letters = self.argument().text;
+                let either = self.evaluator.keep([Filter::Kind("l"), Filter::Fixed(None)]);
+                let kind = if hole::is_known(letters) {
+                    Filter::Kind(self.evaluator.arena.alloc_str(&letters.replace('l', "")))
+                } else {
+                    Filter::Fixed(None)
+                };
+                return Filter::Any(self.evaluator.keep([kind, Filter::All(either)]));
+            }
             "-empty" => return Filter::Empty,
             "-prune" => return Filter::Prune,
             "-false" => return Filter::Fixed(Some(false)),
@@ -224,6 +239,26 @@ impl<'a> Expression<'_, 'a> {
         }
         Filter::Fixed(Some(true))
     }
+}
+
+/// The argument of `-size`. Where GNU and BSD round a unit differently, it is left open.
+fn size(written: &str) -> Option<Filter<'static>> {
+    let order = [('+', Ordering::Greater), ('-', Ordering::Less)]
+        .into_iter()
+        .find(|(sign, _)| written.starts_with(*sign));
+    let unsigned = written.trim_start_matches(['+', '-']);
+    let (digits, unit) = unsigned.split_at(unsigned.bytes().take_while(u8::is_ascii_digit).count());
+    let order = order.map_or(Ordering::Equal, |(_, order)| order);
+    let unit = match unit {
+        "c" => 1,
+        "" | "b" => 512,
+        _ if order != Ordering::Greater => return None,
+        "k" => 1 << 10,
+        "M" => 1 << 20,
+        "G" => 1 << 30,
+        _ => return None,
+    };
+    Some(Filter::Size { unit, order, count: digits.parse().ok()? })
 }
 
 impl<'a> Evaluator<'a> {
@@ -271,6 +306,12 @@ impl<'a> Evaluator<'a> {
                     self.print(found);
                     self.print("\n");
                 }
+                Action::PrintFolder => {
+                    let folder =
+                        |path: &'a str| path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+                    self.print(self.disk.choices.map(found, folder));
+                    self.print("\n");
+                }
                 Action::Describe => self.print(hole::ANY),
                 Action::Save(file) => self.touch(self.writing(hole::ANY, false), file),
                 Action::Delete => self.delete_found(found),
@@ -281,7 +322,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn touch_roots(&mut self, roots: &[Word<'a>]) {
+    pub(super) fn touch_roots(&mut self, roots: &[Word<'a>]) {
         let here = [Word::plain(".")];
         let searched = if roots.is_empty() { &here } else { roots };
         searched.iter().for_each(|root| {
@@ -302,7 +343,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn execute_found(&mut self, template: &[Word<'a>], found: &'a str, in_folder: bool) {
+    pub(super) fn execute_found(&mut self, template: &[Word<'a>], found: &'a str, in_folder: bool) {
         let (cwd, arena) = (self.frame.cwd, self.arena);
         let (mut file, mut folder) = (found, None);
         if in_folder {
@@ -319,58 +360,5 @@ impl<'a> Evaluator<'a> {
                 })
             })
         });
-    }
-
-    /// Which names `fd`'s regex finds is left open, but for a plain word or an extension.
-    pub(super) fn fd(&mut self, reading: &Reading<'a>) {
-        let all = reading.operands();
-        let executes = reading.before_dashes.filter(|_| reading.has("exec"));
-        let (operands, template) = all.split_at(executes.unwrap_or(all.len()));
-        let roots = operands.get(1..).unwrap_or_default();
-        self.touch_roots(roots);
-        let named = |pattern: String| Filter::Name {
-            pattern: self.arena.alloc_str(&pattern.to_lowercase()),
-            whole: false,
-            any_case: true,
-        };
-        let mut filters = vec![Filter::Fixed(None)];
-        if !reading.has("hidden") {
-            filters.insert(0, Filter::skipping(".?*", self.arena));
-        }
-        match operands
-            .first()
-            .map(|word| word.text)
-            .filter(|pattern| hole::is_known(pattern) && !reading.has("whole-path"))
-        {
-            Some(pattern) if reading.has("glob") && !pattern.contains('{') => {
-                filters.push(named(pattern.into()))
-            }
-            Some(word) if word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
-                filters.push(named(format!("*{word}*")))
-            }
-            _ => {}
-        }
-        let extensions = self.keep(
-            reading
-                .values("extension")
-                .map(|ending| named(format!("*.{}", ending.text.trim_start_matches('.')))),
-        );
-        filters.extend((!extensions.is_empty()).then_some(Filter::Any(extensions)));
-        let found = self.found(Search {
-            min_depth: 1,
-            ..Search::new(self.frame.cwd, self.roots(roots), &filters, self.arena)
-        });
-        if template.is_empty() {
-            self.print(found);
-            return self.print("\n");
-        }
-        let placeholder =
-            (!template.iter().any(|word| word.text.contains('{'))).then(|| Word::plain("{}"));
-        let mut template = self
-            .keep(template.iter().copied().take_while(|word| word.text != ";").chain(placeholder));
-        for part in ["{.}", "{/}", "{//}", "{/.}"] {
-            template = self.fill(template, part, hole::ANY);
-        }
-        self.execute_found(template, found, false);
     }
 }

@@ -4,7 +4,9 @@
 
 mod database;
 mod editor;
+mod fd;
 mod feeders;
+mod filters;
 mod find;
 mod git;
 mod grep;
@@ -18,6 +20,7 @@ mod tasks;
 mod transfer;
 
 pub(super) use self::git::GitState;
+pub(super) use self::posix_regex::{Dialect, respell};
 use super::{Evaluator, Status};
 use crate::analysis::Invocation;
 use crate::rules::keywords::Grammar;
@@ -71,6 +74,9 @@ impl<'a> Evaluator<'a> {
             // The rest only print.
             _ if self.output.is_none() => {}
             Grammar::Cat => self.cat(reading),
+            Grammar::Translate | Grammar::Cut | Grammar::Sed => {
+                self.filter_text(grammar, invocation)
+            }
             Grammar::Command => self.print_paths(Grammar::Which, reading),
             Grammar::List => self.ls(reading),
             Grammar::Dirname

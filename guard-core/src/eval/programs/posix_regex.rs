@@ -1,9 +1,9 @@
-//! Respells the patterns of `find -regex` and `grep` as JavaScript regexes.
+//! Respells the patterns of `find -regex`, `grep`, `sed` and `=~` as JavaScript regexes.
 //!
 //! There are a dozen dialects. Only what they plainly mean is respelled; the rest is left open, and may match anything.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(in crate::eval) enum Dialect {
     Fixed,
     Basic,
     /// GNU `find`'s own, where BSD's `find` has the basic one.
@@ -23,7 +23,7 @@ impl Dialect {
 }
 
 /// A literal such as `/…/is`.
-pub(super) fn respell(
+pub(in crate::eval) fn respell(
     pattern: &str,
     dialect: Dialect,
     is_whole: bool,

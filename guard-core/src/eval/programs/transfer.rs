@@ -28,6 +28,14 @@ impl<'a> Evaluator<'a> {
             (None, [sources @ .., destination]) => (sources, *destination),
             (None, []) => return,
         };
+        // `prog "$f" > tmp && mv tmp "$f"` edits each file of a set in place, like `sed -i`.
+        if let ([source], Grammar::Move | Grammar::Copy) = (sources, grammar)
+            && self.disk.choices.only(destination.text).is_some()
+            && !reading.has("into")
+            && let Some(content) = self.drafted(*source)
+        {
+            return self.touch(self.writing(content, false), destination);
+        }
         self.in_pairs(sources, destination, |evaluator| {
             evaluator.transfer_words(grammar, reading, sources, destination)
         });

@@ -3,6 +3,7 @@
 //! This only says what a command aims at. Whether anything is there to lose is
 //! for `weigh` to ask the real git.
 
+mod listing;
 mod piped;
 mod refs;
 mod replay;
@@ -74,7 +75,7 @@ impl<'a> Evaluator<'a> {
             _ => {}
         }
         if self.run_own_payloads(invocation).is_none() && self.output.is_some() {
-            self.git_output(verbs.0, reading);
+            self.git_output(verbs.0, invocation);
         }
     }
 }

@@ -14,6 +14,8 @@ pub struct GitState<'a> {
     saves: Vec<Save<'a>>,
     /// What `git add` has staged, for the next commit or stash to save.
     staged: Vec<Save<'a>>,
+    /// The regions that hold what `git mv` has done.
+    pub(super) moves: Vec<Region<'a>>,
     pub exposed: &'a [Exposed<'a>],
     pub(super) steps: Vec<Step<'a>>,
     /// The command would have come this far even if the first so many steps had failed.
@@ -68,6 +70,7 @@ impl<'a> GitState<'a> {
             saves.retain(|save| !save.is_fragile);
             saves.iter_mut().for_each(|save| save.saved.is_assumed = save.saved.is_stash);
         }
+        self.moves.drain(..).for_each(|region| region.set(false));
         (self.assumed_steps, self.applied_stash) = (self.steps.len(), None);
     }
 

@@ -2,13 +2,12 @@
 
 use crate::analysis::Invocation;
 use crate::choice::Choice;
-use crate::disk::{Filter, Search};
 use crate::eval::{Evaluator, Status};
-use crate::options::Reading;
-use crate::{glob, hole};
+use crate::hole;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn git_output(&mut self, verb: &str, reading: &Reading<'a>) {
+    pub(super) fn git_output(&mut self, verb: &str, invocation: &Invocation<'a>) {
+        let reading = &invocation.reading;
         let operands = reading.operands();
         match verb {
             "rev-parse" if reading.has("top") => {
@@ -27,35 +26,8 @@ impl<'a> Evaluator<'a> {
             "show" if operands.iter().any(|word| word.text.contains(':')) => {
                 self.print(self.disk.choices.add(Choice::Content(hole::ANY)))
             }
-            "diff" if reading.has("names") => {
-                let changed =
-                    [Filter::skipping(".git", self.arena), Filter::Kind("fl"), Filter::Fixed(None)];
-                self.print_found(&[], &changed, |search| search);
-            }
-            "ls-files" if !reading.has("alter") => {
-                let patterns = self.keep(
-                    operands
-                        .iter()
-                        .map(|word| word.text)
-                        .filter(|text| glob::has_wildcard(text))
-                        .map(Filter::name),
-                );
-                let is_named = !patterns.is_empty() && patterns.len() == operands.len();
-                let narrowed = match is_named {
-                    // Restoring or removing a file that is not there loses nothing.
-                    _ if reading.has("deleted") && !reading.has("present") => {
-                        Filter::Fixed(Some(false))
-                    }
-                    true => Filter::Any(patterns),
-                    false => Filter::Fixed(None),
-                };
-                let roots = if patterns.is_empty() { operands } else { &[] };
-                self.print_found(
-                    roots,
-                    &[Filter::skipping(".git", self.arena), Filter::Kind("fl"), narrowed],
-                    |search: Search<'a>| search,
-                );
-            }
+            "diff" if reading.has("names") => self.git_listing(invocation, true),
+            "ls-files" if !reading.has("alter") => self.git_listing(invocation, false),
             _ => self.print(hole::ANY),
         }
     }
@@ -78,12 +50,9 @@ impl<'a> Evaluator<'a> {
             .rev()
             .find_map(|setting| setting.text.strip_prefix(&*key)?.strip_prefix('='));
         let configured = || {
-            let is_asked = !self.site.remote && self.disk.spend(10_000).is_ok();
             let folder = if self.disk.is_directory(self.frame.cwd) { self.frame.cwd } else { "/" };
-            let printed = is_asked
-                .then(|| self.disk.world.git(folder, &["config", "--get", &key]).ok())
-                .flatten()?;
-            Some(&*self.arena.alloc_str(printed.trim_end()))
+            let ask = || self.disk.git(folder, &["config", "--get", &key]);
+            (!self.site.remote).then(ask).flatten().map(str::trim_end)
         };
         let Some(alias) = given.or_else(configured) else { return };
         let position = invocation

@@ -154,10 +154,11 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn git_mv(&mut self, reading: &Reading<'a>) {
         let spares = (!reading.has("force")).then_some(Given { name: "keep", value: None });
-        // It refuses a file that git does not track, so nothing is sure to have left.
-        let outer = self.open_region();
+        // It refuses a file that git does not track, so the files have left only while it is known to have worked.
+        self.open_region();
         self.transfer(Grammar::Move, &Reading { options: self.keep(spares), ..*reading });
-        self.close_region(outer);
+        self.git.moves.push(self.region);
+        self.open_region();
     }
 
     pub(super) fn git_plumbing(&mut self, verb: &str, reading: &Reading<'a>) {

@@ -34,41 +34,44 @@ impl<'a> Evaluator<'a> {
             return;
         }
         self.following_recipes(reading.operands(), |evaluator| {
-            let mut words: Vec<_> = reading.operands().iter().map(|word| word.text).collect();
-            let count = words.iter().take_while(|word| word.contains('=')).count();
-            let values = words.drain(..count).filter_map(|word| word.split_once('=')).collect();
-            let origin = evaluator.frame.cwd;
-            // `just web/build` looks for the file from `web`.
-            if let Some((folder, name)) = words.first().and_then(|first| first.rsplit_once('/')) {
-                evaluator.frame.cwd = evaluator.directory_at(folder);
-                words[0] = name;
-                words.retain(|word| !word.is_empty());
-            }
-            let given = reading.value("file").map(|file| evaluator.directory_at(file.text));
-            let mut candidates = path::ancestors(evaluator.frame.cwd)
-                .flat_map(|folder| DEFAULT_FILES.map(|name| evaluator.disk.child(folder, name)));
-            let Some(path) = given.or_else(|| candidates.find(|file| evaluator.is_there(file)))
-            else {
-                return;
-            };
-            let directory = reading.value("directory").map(|word| word.text);
-            let directory = directory.map(|folder| evaluator.directory_at(folder));
-            let mut run = Run {
-                evaluator,
-                file: Justfile::default(),
-                source: Source::default(),
-                origin,
-                values,
-                done: HashSet::default(),
-                skips_dependencies: reading.has("alone"),
-            };
-            run.open(path, directory);
-            // A reading keeps only the last value of `--set NAME VALUE`, so any variable may be the one.
-            if reading.has("set") {
-                run.file.variables.clear();
-            }
-            run.goals(&words);
+            evaluator.in_each_directory(|evaluator| evaluator.just_here(reading))
         });
+    }
+
+    fn just_here(&mut self, reading: &Reading<'a>) {
+        let mut words: Vec<_> = reading.operands().iter().map(|word| word.text).collect();
+        let count = words.iter().take_while(|word| word.contains('=')).count();
+        let values = words.drain(..count).filter_map(|word| word.split_once('=')).collect();
+        let origin = self.frame.cwd;
+        // `just web/build` looks for the file from `web`.
+        if let Some((folder, name)) = words.first().and_then(|first| first.rsplit_once('/')) {
+            self.frame.cwd = self.directory_at(folder);
+            words[0] = name;
+            words.retain(|word| !word.is_empty());
+        }
+        let given = reading.value("file").map(|file| self.directory_at(file.text));
+        let mut candidates = path::ancestors(self.frame.cwd)
+            .flat_map(|folder| DEFAULT_FILES.map(|name| self.disk.child(folder, name)));
+        let Some(path) = given.or_else(|| candidates.find(|file| self.is_there(file))) else {
+            return;
+        };
+        let directory = reading.value("directory").map(|word| word.text);
+        let directory = directory.map(|folder| self.directory_at(folder));
+        let mut run = Run {
+            evaluator: self,
+            file: Justfile::default(),
+            source: Source::default(),
+            origin,
+            values,
+            done: HashSet::default(),
+            skips_dependencies: reading.has("alone"),
+        };
+        run.open(path, directory);
+        // A reading keeps only the last value of `--set NAME VALUE`, so any variable may be the one.
+        if reading.has("set") {
+            run.file.variables.clear();
+        }
+        run.goals(&words);
     }
 }
 

@@ -38,11 +38,7 @@ impl<'a> Evaluator<'a> {
             for directory in reading.values("directory") {
                 evaluator.frame.cwd = evaluator.directory_at(evaluator.value_of(directory));
             }
-            let folders = evaluator.disk.choices.alternatives(evaluator.frame.cwd);
-            for folder in folders.into_iter().filter(|folder| hole::is_known(folder)) {
-                evaluator.frame.cwd = folder;
-                evaluator.make_here(reading, &assignments);
-            }
+            evaluator.in_each_directory(|evaluator| evaluator.make_here(reading, &assignments));
         });
     }
 

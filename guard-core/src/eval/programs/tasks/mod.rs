@@ -9,8 +9,9 @@ mod make;
 mod make_text;
 mod makefile;
 
-use crate::analysis::{Effect, Word};
+use crate::analysis::{Effect, Extent, Word};
 use crate::choice::Choice;
+use crate::disk::Walk;
 use crate::eval::code::Start;
 use crate::eval::scripts::MAX_TOTAL_SCRIPT_BYTES;
 use crate::eval::{BASE_BYTES, BASE_STEPS, Evaluator};
@@ -80,6 +81,16 @@ impl<'a> Evaluator<'a> {
             self.analysis.alerts.extend(alerts);
         }
         result
+    }
+
+    /// Runs `work` in each known directory that the shell may be in.
+    fn in_each_directory(&mut self, work: impl Fn(&mut Self)) {
+        for folder in self.disk.members(self.frame.cwd, Walk::Always) {
+            if folder.extent == Extent::Itself && hole::is_known(folder.text) {
+                self.frame.cwd = path::normalize(folder.text, self.arena);
+                work(self);
+            }
+        }
     }
 
     fn is_there(&self, name: &'a str) -> bool {
