@@ -1,6 +1,6 @@
 //! Real bash runs generated scripts, and whatever it starts, the evaluator must have seen.
 //!
-//! The only programs on `PATH` are bash and stubs that record their words and directory.
+//! The only programs on `PATH` are bash, three text filters, and stubs that record their words and directory.
 //! `SCRIPTS=20000 cargo test --test bash_agreement` runs many more than the default.
 
 #![cfg(unix)]
@@ -51,6 +51,11 @@ impl Bench {
         let (stubs, log) = (world.home.with_file_name("stubs"), world.home.with_file_name("log"));
         fs::create_dir(&stubs).unwrap();
         symlink(bash, stubs.join("bash")).unwrap();
+        for filter in ["tr", "cut", "sed"] {
+            let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
+            let path = folders.iter().map(|folder| folder.join(filter)).find(|path| path.exists());
+            symlink(path.unwrap(), stubs.join(filter)).unwrap();
+        }
         for (name, rest) in STUBS {
             let record = format!(r#"printf '%s\037' "$PWD" {name} "$@" '␞' >> "$LOG/calls""#);
             fs::write(stubs.join(name), format!("#!/bin/sh\n{record}\n{rest}\n")).unwrap();

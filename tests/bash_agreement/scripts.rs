@@ -1,7 +1,7 @@
 //! Writes random bash scripts that are safe to run.
 //!
-//! A script is put together from the templates below and nothing else. Its only programs are the stubs and
-//! `bash`. No value holds a slash, a dot or a shell operator, `cd` takes only names from [`FOLDER`], and no
+//! A script is put together from the templates below and nothing else. Its only programs are the stubs,
+//! `bash`, and text filters with fixed arguments. No value holds a slash, a dot or a shell operator, `cd` takes only names from [`FOLDER`], and no
 //! redirect names a file, so a script can neither name nor change anything outside its scratch folder.
 //!
 //! The templates keep off what the evaluator takes for granted:
@@ -14,7 +14,8 @@
 use fastrand::Rng;
 
 /// `U` comes from the environment, where `N` is not set. `A` is always known in full, and `B` may not be.
-pub const PRELUDE: &str = "x=a y='b c' z= d=a p=a/b/f.c; A=(a 'b c' ''); B=(b); set -- a 'b c'";
+pub const PRELUDE: &str =
+    "x=a y='b c' z= d=a p=a/b/f.c; A=(a 'b c' ''); B=(b); set -- a 'b c'; k=1 m=0";
 
 /// In a template, `‹name›` stands for any template of that kind, and `№` for a new number.
 const KINDS: &[(&str, &[&str])] = &[
@@ -76,7 +77,7 @@ const PARAMETER: &[&str] = &[
     "${‹name›+‹default›}", "${‹var›:=b}", "${‹name›#‹pattern›}", "${‹name›##‹pattern›}",
     "${‹name›%‹pattern›}", "${‹name›%%‹pattern›}", "${‹name›/‹pattern›/b}", "${‹name›//‹pattern›}",
     "${‹name›/#‹pattern›/b}", "${‹name›/%‹pattern›/b}", "${‹name›/#/b}", "${‹name›:1}", "${‹name›:0:1}",
-    "${‹name›: -1}", "${‹name›^^}", "${‹name›,}", "${#‹name›}", "${p##*/}", "${#A[@]}", "$#", "$((1 + 1))",
+    "${‹name›: -1}", "${‹name›^^}", "${‹name›,}", "${#‹name›}", "${p##*/}", "${#A[@]}", "$#", "$((‹sum›))",
 ];
 
 const DEFAULT: &[&str] = &["b", "", "a b", "\"a b\"", "$‹var›", "\"$‹var›\""];
@@ -108,14 +109,16 @@ const PRINT: &[&str] = &[
     "‹test› && echo a && ‹test› && echo b", "‹test› && echo a && ‹test› || echo b",
     "if ‹test›; then ‹print›; else ‹print›; fi", "‹test› || exit 0; ‹print›",
     "g() { if ‹test›; then echo a; return; fi; ‹print›; }; g", "‹assign›; ‹print›",
-    "for i in a b; do ‹test› && continue; echo $i; done", "echo a >&2",
+    "for i in a b; do ‹test› && continue; echo $i; done", "echo a >&2", "printf %02d $k",
+    "echo a‹quoted› | ‹filter›", "printf '%s\\n' ‹quoted› ‹quoted› | ‹filter› | ‹filter›", "pwd >&2 || echo b",
 ];
 
 #[rustfmt::skip]
 const TEST: &[&str] = &[
     "‹stub›", "‹stub›", "‹stub›", "‹stub›", "! ‹stub›", "true", "false", "[ \"$‹var›\" = ‹text› ]",
     "[ -n \"‹parameter›\" ]", "[ -z $‹var› ]", "[[ $‹var› == ‹pattern› ]]", "[[ -z $‹name› ]]",
-    "test $# -gt 1", "[ -d ‹folder› ]",
+    "test $# -gt 1", "[ -d ‹folder› ]", "(( ‹sum› ))", "let '‹count›'", "[[ ‹comparison› ]]",
+    "[ \"$‹var›\" = a -o ! \"$‹var›\" != ‹text› -a -n ‹quoted› ]",
 ];
 
 #[rustfmt::skip]
@@ -125,7 +128,8 @@ const ASSIGN: &[&str] = &[
     "B+=(‹words›)", "B[0]=‹value›", "set -- ‹words›", "shift", "shift 2", "IFS=:", "IFS=' ,'", "IFS=", "unset IFS",
     "printf -v ‹var› %s ‹quoted›", "read -r ‹var› <<< ‹quoted›", "read x y <<< ‹quoted›",
     "IFS=: read -r y z <<< ‹quoted›", "read -ra B <<< a‹quoted›", "mapfile -t B <<< ‹quoted›",
-    "{ read -r -d '' ‹var› <<E\na\n$‹var›\nE\n}", "eval '‹var›=$‹var›'", "‹var›+=a eval 'note № $x $y $z'",
+    "{ read -r -d '' ‹var› <<E\na\n$‹var›\nE\n}", "eval '‹var›=$‹var›'", "{ (( ‹count› )); :; }",
+    "k=$((‹sum›))", "‹var›+=a eval 'note № $x $y $z'",
 ];
 
 #[rustfmt::skip]
@@ -152,6 +156,8 @@ const COMPOUND: &[&str] = &[
     "case ‹quoted› in ‹pattern›) ‹action›;; ‹pattern›|b) ‹action›;; esac",
     "case $‹var› in ‹pattern›) ‹action›;& b) ‹action›;;& *) ‹action›;; esac", "( ‹list› )", "{ ‹list›; }",
     "‹simple› | ‹note›", "{ ‹simple› & wait; }", ": \"$( ‹list› )\"",
+    "for ‹var› in f* [ab]; do ‹list›; done", "for ‹var› in *; do ‹test› && ‹jump›; ‹note›; done",
+    "( OPTIND=1; set -- ‹flag› ‹flag› ‹flag›; while getopts ab:c o; do note № $o \"$OPTARG\"; done; shift $((OPTIND - 1)); ‹note› )",
     "{ ‹print›; echo; } | while read -r ‹var›; do ‹note›; ‹simple›; done",
 ];
 
@@ -166,8 +172,27 @@ const OPTION: &[&str] = &[
     "A=(‹text› ‹text› b)", "A+=(‹text›)", "A[1]=‹text›", "set -e", "set -a", "trap 'note № \"$‹var›\"' EXIT",
 ];
 
-const SMALL_KINDS: &[(&str, &[&str])] =
-    &[("default", DEFAULT), ("option", OPTION), ("stub", &["note №", "fail №", "again №"])];
+#[rustfmt::skip]
+const SMALL_KINDS: &[(&str, &[&str])] = &[
+    ("default", DEFAULT),
+    ("option", OPTION),
+    ("stub", &["note №", "fail №", "again №"]),
+    ("flag", &["-a", "-ac", "-b", "-bx", "-cb", "-cab", "--", "-", "a", "-q", "\"$‹var›\""]),
+    ("count", &["k++", "--m", "k += ‹sum›", "m = ‹sum›", "k *= 2", "k = m = 2", "m <<= 1", "k++ + m"]),
+    ("sum", &[
+        "k", "m", "$k", "0", "2", "010", "$#", "!‹sum›", "-(‹sum›)", "(‹sum›)", "‹sum› + ‹sum›", "‹sum› - 1", "‹sum› * ‹sum›",
+        "‹sum› % 2", "‹sum› / 2", "‹sum› <= ‹sum›", "‹sum› == ‹sum›", "‹sum› && ‹sum›", "‹sum› || ‹sum›", "‹sum› & 1",
+        "‹sum› | 2", "‹sum› ** 2", "‹sum› << 1",
+    ]),
+    ("comparison", &[
+        "-n $‹var›", "$‹var› == ‹pattern›", "$k -lt 2", "$‹var› =~ ^a(b|X)?", "$‹var› =~ 'a.'|c$", "$‹var› =~ [ab]+.",
+        "! ‹comparison›", "( ‹comparison› )", "‹comparison› && ‹comparison›", "‹comparison› || ‹comparison›",
+    ]),
+    ("filter", &[
+        "tr a-c A-C", "tr -d 'a '", "tr ab: X", "tr '[:upper:]' '[:lower:]'", "tr '\\n' ,", "cut -d: -f2", "cut -d' ' -f2-",
+        "sed s/a/X/", "sed 's/a./b/g;s/^b//'", "sed -e 's/$/a/' -e 's/ /:/g'", "sed 's/.*://'", "sed 's/b.*$//'", "sed -E 's/a|b/c/'",
+    ]),
+];
 
 /// Past this depth a kind gives its first template, which ends the nesting.
 const DEEPEST: usize = 9;

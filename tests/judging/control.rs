@@ -169,7 +169,7 @@ fn lists_from_git_and_find_hold_only_what_they_print() {
         ask   find . -type f -size +1c -delete
         allow find src -xtype l -delete
         ask   find src -xtype f -delete
-        allow find tests -name '*.js' -printf '%h\n' | xargs rm -r
+        allow find . -name '*.test.js' -printf '%h\n' | xargs rm -r
         ask   find src -name util.js -printf '%h\n' | xargs rm -r
         allow git mv src lib && rm -rf src
         ask   git mv src lib; rm -rf src

@@ -140,10 +140,14 @@ impl<'a> Disk<'a> {
                 self.gather(Member::named(of), walk, depth + 1, &mut picks)?;
                 picks.retain(|pick| pick.extent != Extent::Contents);
                 for pick in &mut picks {
-                    *pick = Member::found(
-                        if pick.extent == Extent::Itself { map(pick.text) } else { hole::ANY },
-                        Extent::Itself,
-                    );
+                    *pick = match pick.extent {
+                        Extent::Itself => Member::found(map(pick.text), Extent::Itself),
+                        // What is made of the paths in a folder that is not listed may well stay in it.
+                        _ if path::is_within(map(self.child(pick.text, "any/file")), pick.text) => {
+                            *pick
+                        }
+                        _ => Member::found(hole::ANY, Extent::Itself),
+                    };
                 }
             }
         }

@@ -24,11 +24,16 @@ impl<'a> Evaluator<'a> {
             if given.is_empty() { self.frame.arguments } else { Some(self.positionals(given)) };
         let Some(step) = words.and_then(|words| self.next_option(letters.text, words)) else {
             [name.text, "OPTIND"].into_iter().for_each(|name| self.assign_numbers(name));
-            let any = self.disk.choices.one_of(words.map_or(&[hole::ANY], |all| all.texts));
+            // A value may also be attached to its letter, as in `-osrc`.
+            let texts = words.map_or(&[hole::ANY][..], |all| all.texts).iter().copied();
+            let attached = texts.clone().filter_map(|text| text.strip_prefix('-')?.get(1..));
+            let values = self.keep(texts.chain(attached.filter(|value| !value.is_empty())));
+            self.spend_steps(values.len());
+            let any = self.disk.choices.one_of(values);
             self.set("OPTARG", Value::Text(any));
             return Status::Unknown;
         };
-        let next = self.number_text(Some(step.next));
+        let next = &*self.arena.alloc_str(&step.next.to_string());
         let cluster = self.concat(&[next, " ", step.unread]);
         self.set(CLUSTER, Value::Text(cluster));
         self.set("OPTIND", Value::Text(next));
@@ -42,7 +47,7 @@ impl<'a> Evaluator<'a> {
         self.text_of(CLUSTER)
     }
 
-    /// `None` where the words are not known, or are not what `letters` accepts.
+    /// `None` where the words are not known.
     fn next_option(&self, letters: &'a str, words: Values<'a>) -> Option<Step<'a>> {
         let index = self.lookup("OPTIND").map_or(Some(1), |_| self.number_in("OPTIND"))?.max(1);
         let word = |index: i64| match words.texts[..words.settled].get(index as usize - 1) {
@@ -67,13 +72,26 @@ impl<'a> Evaluator<'a> {
             },
         };
         let (letter, unread) = unread.split_at_checked(1)?;
-        let is_plain = hole::is_known(letters) && hole::is_known(letter) && letter != ":";
-        let (_, after) = letters.split_once(letter).filter(|_| is_plain)?;
+        if !hole::is_known(letters) || !hole::is_known(letter) {
+            return None;
+        }
+        let next = if unread.is_empty() { index + 1 } else { index };
+        // A leading colon asks for the letter that was wrong, in the place of a message.
+        let is_silent = letters.starts_with(':');
+        let wrong = |silent| match is_silent {
+            true => Some(Step { letter: Some(silent), value: Value::Text(letter), next, unread }),
+            false => Some(Step { letter: Some("?"), value: Value::Unset, next, unread }),
+        };
+        let Some((_, after)) = letters.split_once(letter).filter(|_| letter != ":") else {
+            return wrong("?");
+        };
         let (value, next, unread) = match (after.starts_with(':'), unread) {
-            (true, "") => (Value::Text(word(index + 1)??), index + 2, ""),
+            (false, _) => (Value::Unset, next, unread),
+            (true, "") => match word(index + 1)? {
+                Some(value) => (Value::Text(value), index + 2, ""),
+                None => return wrong(":"),
+            },
             (true, attached) => (Value::Text(attached), index + 1, ""),
-            (false, "") => (Value::Unset, index + 1, ""),
-            (false, unread) => (Value::Unset, index, unread),
         };
         Some(Step { letter: Some(letter), value, next, unread })
     }
