@@ -41,7 +41,11 @@ fn invocation(invocation: &Invocation<'_>, disk: &Disk<'_>) -> String {
     let depth =
         std::iter::successors(invocation.site.invocation, |wrapper| wrapper.site.invocation)
             .count();
-    let words: Vec<_> = invocation.words.iter().take(MAX_LINES).map(|one| word(one.text)).collect();
+    // The evaluator cuts the argument `reset` out of the name `git-reset`. Nobody typed it twice.
+    let name = invocation.words[0].text.as_bytes().as_ptr_range();
+    let typed = invocation.words.iter().map(|one| one.text);
+    let typed = typed.filter(|text| text.as_ptr() == name.start || !name.contains(&text.as_ptr()));
+    let words: Vec<_> = typed.take(MAX_LINES).map(word).collect();
     let mut line = "  ".repeat(depth) + &words.join(" ");
     if !reading.options.is_empty() || reading.tables.len() > 1 {
         let tables = reading

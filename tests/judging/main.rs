@@ -15,3 +15,4 @@ mod shell;
 mod tasks;
 mod tools;
 mod transfers;
+mod workspaces;

@@ -142,6 +142,7 @@ struct Evaluator<'a> {
     region: Region<'a>,
     outer_regions: ArenaVec<'a, Region<'a>>,
     git: programs::GitState<'a>,
+    packages: programs::Packages<'a>,
 
     /// The text that is being run, and whether it is the call's own, so that its spans mean something.
     source: &'a str,
@@ -213,6 +214,7 @@ impl<'a> Evaluator<'a> {
             region: arena.alloc(Cell::new(true)),
             outer_regions: ArenaVec::new_in(arena),
             git: programs::GitState::default(),
+            packages: programs::Packages::default(),
             source: "",
             is_own_source: true,
             site: Site::default(),

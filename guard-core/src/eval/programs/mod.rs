@@ -18,6 +18,7 @@ mod tasks;
 mod transfer;
 
 pub(super) use self::git::GitState;
+pub(super) use self::package::Packages;
 use super::{Evaluator, Status};
 use crate::analysis::Invocation;
 use crate::rules::keywords::Grammar;
@@ -53,6 +54,18 @@ impl<'a> Evaluator<'a> {
             Grammar::Parallel => self.parallel(reading),
             Grammar::Git => self.git(invocation),
             Grammar::PackageScript => self.package_script(invocation),
+            Grammar::FilteredScript if reading.has("workspace") => self.package_script(invocation),
+            Grammar::FilteredScript => self.print_unknown(invocation),
+            Grammar::PackageCommand | Grammar::WorkspaceCommand => {
+                self.package_command(grammar, invocation)
+            }
+            Grammar::WorkspaceScripts | Grammar::Turbo | Grammar::Nx => {
+                self.workspace_scripts(grammar, invocation)
+            }
+            Grammar::YarnWorkspaces => self.yarn_workspaces(invocation),
+            Grammar::RunAll => self.run_all(reading),
+            Grammar::Concurrently => self.concurrently(invocation),
+            Grammar::Node => self.node(invocation),
             Grammar::Make => self.make(invocation),
             Grammar::Just => self.just(reading),
             Grammar::PackageField => self.set_package_scripts(reading),
