@@ -117,23 +117,23 @@ impl<'a> Selection<'a> {
     ) -> impl Fn(&Candidate<'_>) -> bool + use<'a> {
         let start: String = glob::escape(directory).collect();
         let with_paths = |patterns: &[&'a str]| -> Vec<_> {
-            let absolute = |one| path::normalize(path::join(&start, one, arena), arena);
-            patterns.iter().map(|&one| (one, absolute(one))).collect()
+            let at = |start, one| path::normalize(path::join(start, one, arena), arena);
+            patterns.iter().map(|&one| (one, at(&start, one), at(directory, one))).collect()
         };
         let (wanted, unwanted) = (with_paths(&self.wanted), with_paths(&self.unwanted));
         let (is_open, root) = (self.is_open, self.root);
         move |package| {
-            let names = |&(name, folder): &(&str, &str)| {
+            let names = |&(name, folders, _): &(&str, &str, &str)| {
                 // pnpm finds `@scope/name` by `name`.
                 glob::matches(name, package.name)
                     || name == path::file_name(package.name)
-                    || glob::matches(folder, package.folder)
+                    || glob::matches(folders, package.folder)
             };
             // Nx may know a project by its folder's name, and npm takes a folder for all that are in it.
-            let may_name = |&(name, folder): &(&str, &str)| {
+            let may_name = |&(name, _, folder): &(&str, &str, &str)| {
                 name == path::file_name(package.folder)
-                    || path::is_within(package.folder, &glob::unescape(folder))
-                    || name == "." && path::is_within(&glob::unescape(folder), package.folder)
+                    || path::is_within(package.folder, folder)
+                    || name == "." && path::is_within(folder, package.folder)
             };
             let is_wanted = match root {
                 Root::Always if package.is_root => true,

@@ -25,6 +25,8 @@ const USUAL_PLACES: [&str; 2] = ["packages/*", "apps/*"];
 pub(super) struct Sweep<'a> {
     /// The workspaces of each root.
     members: HashMap<&'a str, &'a [&'a str]>,
+    /// The name of the package in each folder.
+    names: HashMap<&'a str, &'a str>,
     /// Each folder with a job that has been followed there, or is about to be.
     claimed: HashSet<(&'a str, &'a str)>,
 }
@@ -83,13 +85,21 @@ impl<'a> Evaluator<'a> {
         }
         let is_selected = selection.test(directory, self.arena);
         for &folder in members.iter().chain([&root]) {
-            let manifest = (selection.size() > 0).then(|| self.manifest(folder));
-            let name = manifest.as_ref().and_then(|one| one.name.as_deref()).unwrap_or_default();
+            let name = if selection.size() > 0 { self.package_name(folder) } else { "" };
             let (is_root, is_alone) = (folder == root, members.is_empty());
             if is_selected(&Candidate { folder, name, is_root, is_alone }) {
                 into.push(folder);
             }
         }
+    }
+
+    fn package_name(&mut self, folder: &'a str) -> &'a str {
+        if let Some(name) = self.packages.sweep.get_or_insert_default().names.get(folder) {
+            return name;
+        }
+        let name = self.arena.alloc_str(self.manifest(folder).name.as_deref().unwrap_or_default());
+        self.packages.sweep.get_or_insert_default().names.insert(folder, name);
+        name
     }
 
     /// The root above `directory`, and its workspaces.
