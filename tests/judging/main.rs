@@ -16,3 +16,4 @@ mod shell;
 mod tasks;
 mod tools;
 mod transfers;
+mod workspaces;
