@@ -179,3 +179,21 @@ fn group(pattern: &str) -> Option<(u8, Vec<&str>, &str)> {
     }
     None
 }
+
+/// `pattern` as `nocaseglob` reads it, which leaves alone the components with no wildcard.
+pub fn in_any_case(pattern: &str) -> String {
+    let mut widened = String::new();
+    for component in pattern.split_inclusive('/') {
+        let (is_wild, mut in_class) = (has_wildcard(component), false);
+        for next in component.chars() {
+            in_class = next == '[' || in_class && next != ']';
+            match next.is_ascii_alphabetic() && is_wild && !in_class {
+                true => {
+                    widened.extend(['[', next.to_ascii_lowercase(), next.to_ascii_uppercase(), ']'])
+                }
+                false => widened.push(next),
+            }
+        }
+    }
+    widened
+}

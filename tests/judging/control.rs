@@ -31,6 +31,7 @@ fn a_loop_over_a_glob_is_followed_match_by_match() {
         ask   for f in src/*; do [ $f = src/util.js ] && continue; rm $f; done
         ask   for f in src/*; do [[ $f =~ "main.*" ]] || rm $f; done
         allow for f in pkg/a/*; do [ -s "$f" ] || rm "$f"; done
+        allow for f in src/*; do mv $f docs/; done; rm -r src
         ask   for f in missing/*.sql; do rm -rf src; done
         ask   for f in missing/*; do rm -rf src; done
         deny  for f in ~/*; do rm -rf "$f"; done
@@ -46,6 +47,7 @@ fn a_heavy_body_is_judged_for_every_match_within_the_budget() {
     world.git("commit -m lib");
     let nested = "for a in lib/*; do for b in lib/*; do for c in lib/*; do rm $c; done; done; done";
     world.expect(&format!("\nallow {nested}"));
+    world.expect("\nallow for a in {1..60}; do for b in {1..60}; do for c in {1..60}; do echo; done; done; done");
     world.write("lib/69.o", "edited\n");
     world.expect(&format!("\nask   {nested}"));
 }
@@ -64,6 +66,14 @@ fn a_test_that_leaves_holds_for_what_follows() {
         ask   (if [ -f .env ]; then exit; fi); cp README.md .env
         ask   ([ ! -f .env ] || exit); cp README.md .env
         ask   [ -f .env ] && make && exit; cp README.md .env
+        allow F=0; if [[ ! -f .env || $F == 1 ]]; then cp README.md .env; fi
+        ask   if [[ ! -f .env || $F == 1 ]]; then cp README.md .env; fi
+        allow [[ ! -f .env && -n $F ]] && cp README.md .env
+        allow [ -f .env ] && mv .env .env.bak; cp README.md .env
+        allow if [ -d src ]; then mv src old; fi; rm -rf src
+        ask   if [ -d src ]; then mv src old; fi; rm -rf old
+        ask   [ -f .env ] && make && mv .env .env.bak; cp README.md .env
+        ask   [ -f notes.txt ] && git mv notes.txt docs/; rm notes.txt
         ask   [ -f .env ] || exit; cp README.md .env
         ask   if [ -f .env ]; then echo there; fi; cp README.md .env
         ask   for i in 1 2; do [ -f .env ] && continue; done; cp README.md .env
@@ -165,6 +175,7 @@ fn lists_from_git_and_find_hold_only_what_they_print() {
         allow for f in $(grep -rl old .); do sed s/old/new/ "$f" > "$f.tmp" && mv "$f.tmp" "$f"; done
         ask   for f in $(grep -rl old src); do cat README.md > tmp && mv tmp "$f"; done
         ask   for f in $(grep -rl old src); do : > tmp; mv tmp "$f"; done
+        allow find . -type f -empty -delete
         allow find . -type f -size +100M -delete
         ask   find . -type f -size +1c -delete
         allow find src -xtype l -delete
@@ -174,6 +185,26 @@ fn lists_from_git_and_find_hold_only_what_they_print() {
         allow git mv src lib && rm -rf src
         ask   git mv src lib; rm -rf src
         ask   git mv src lib && rm -rf lib
+        "#,
+    );
+}
+
+#[test]
+fn what_may_have_changed_a_value_leaves_its_branch_open() {
+    World::new().expect(
+        r#"
+        ask   n=0; for f in $(ls -t src); do n=$((n + 1)); [ $n -le 1 ] && continue; rm src/$f; done
+        ask   n=0; for f in $(ls src/main.js); do (( n++ )) && rm src/main.js; done
+        ask   all=($(ls src | grep x)); (( ${#all[@]} == 0 )) && git checkout .
+        ask   set -- $(find src -type f); [ $# -gt 1 ] && git checkout .
+        ask   failed=0; trap 'failed=1' ERR; make; (( failed )) && git checkout .
+        allow failed=0; trap 'failed=1' EXIT; make; (( failed )) && git checkout .
+        ask   n=0; for f in src/*; do a[n++]=$f; done; (( n > 1 )) && git checkout .
+        ask   shopt -s nocasematch; A=Y; [[ $A == y ]] && rm -r src
+        ask   shopt -s nocasematch; case YES in yes) rm -r src;; esac
+        ask   shopt -s nocaseglob; rm -f NOTES*
+        ask   shopt -s lastpipe; n=0; echo 1 | read n; (( n )) && rm -r src
+        ask   cat README.md >> notes.txt; find . -name notes.txt -size +1M -delete
         "#,
     );
 }

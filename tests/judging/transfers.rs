@@ -18,6 +18,11 @@ fn in_a_loop_each_file_goes_to_its_own_new_name() {
         allow find . -name '*.js' -exec sh -c 'mv "$1" "${1%.js}.ts"' _ {} \;
         allow find . -name 'main.test.js' -execdir mv {} main.spec.js \;
         allow find lib -name '*.js' -exec cp --parents {} /tmp/missing \;
+        allow python3 -c "import os, glob; [os.rename(f, f + '.old') for f in glob.glob('src/*.js')]"
+        allow python3 -c "import os, glob
+              for f in glob.glob('src/*.js'): open(f + '.tmp', 'w').write(text); os.replace(f + '.tmp', f)"
+        ask   python3 -c "import os, glob; [os.rename(f, 'one.js') for f in glob.glob('lib/m0/*.js')]"
+        ask   python3 -c "import os, glob; [os.rename(f, 'src/' + os.path.basename(f)) for f in glob.glob('../other/src/*.js')]"
         ask   for f in lib/*/*.js; do mv "$f" "${f%?.js}.js"; done
         ask   for f in lib/*/*.js; do cp README.md "$f"; done
         ask   for f in lib/*/*.js; do cp "$last" "$f"; last=$f; done
@@ -43,6 +48,13 @@ fn a_move_saves_a_file_only_if_it_works() {
         ask   mv notes.txt docs/ && git clean -f *.txt
         ask   mv -T docs .; rm -rf s*
         ask   git mv notes.txt docs/; rm notes.txt
+        allow git stash; trap 'git stash pop' EXIT; git checkout .
+        allow git mv notes.txt n.md || mv notes.txt n.md
+        allow mv .env .env.bak; trap 'mv .env.bak .env' EXIT; make
+        ask   make && mv notes.txt n.md; echo new > notes.txt; mv notes.txt n.md
+        allow for f in $(ls src); do mv src/$f src/${f%.js}.ts; done
+        ask   sed -i s/a/b/ src/main.js > tmp && mv tmp src/main.js
+        allow for f in $(git grep -l old); do sed s/a/b/ $f > $f.tmp && mv $f.tmp $f; done
         ask   mv src/main.js old.js && git stash && rm old.js
         ask   mv notes.txt build/ && git stash -u && rm -rf build
         allow mv notes.txt docs/ && git add -A && git commit -m x && git reset --hard

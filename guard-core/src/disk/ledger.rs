@@ -17,6 +17,9 @@ use crate::{path, text};
 /// Weighing a path takes about as long as looking at this many directory entries.
 const ARRIVAL_COST: usize = 8;
 
+/// A ledger with more paths is not copied.
+const MAX_COPIED: usize = 64;
+
 /// A stretch of the command that may not run. It holds `true` until its end.
 pub type Region<'a> = &'a Cell<bool>;
 
@@ -35,8 +38,8 @@ pub enum Change<'a> {
 
 type Changes<'a> = Vec<(Change<'a>, Region<'a>)>;
 
-#[derive(Default)]
-pub(super) struct Ledger<'a> {
+#[derive(Clone, Default)]
+pub struct Ledger<'a> {
     changes: HashMap<&'a str, Changes<'a>>,
     /// The keys of `changes` in order, to find those below a folder.
     paths: BTreeSet<&'a str>,
@@ -91,8 +94,25 @@ impl<'a> Disk<'a> {
         changes.push((change, region));
     }
 
+    /// A copy to go back to, unless that would take too long.
+    pub fn checkpoint(&self) -> Option<Ledger<'a>> {
+        let ledger = self.ledger.borrow();
+        let is_small = ledger.paths.len() <= MAX_COPIED
+            && ledger.changes.values().map(Vec::len).sum::<usize>() <= 4 * MAX_COPIED;
+        is_small.then(|| ledger.clone())
+    }
+
+    pub fn roll_back(&self, checkpoint: Ledger<'a>) {
+        self.ledger.replace(checkpoint);
+    }
+
     pub fn is_untouched(&self) -> bool {
         self.ledger.borrow().changes.is_empty()
+    }
+
+    /// Whether the command has given the file at `path` no new content.
+    pub fn is_unedited(&self, path: &str) -> bool {
+        !matches!(self.last_change(path), Some(Change::Written(_) | Change::Appended(_)))
     }
 
     /// Whether anything has been moved, copied or linked.

@@ -133,6 +133,11 @@ struct Visit<'v, 'a> {
 }
 
 impl<'a> Visit<'_, 'a> {
+    fn size(&self) -> Option<u64> {
+        let origin = self.disk.origin(self.real).filter(|_| self.disk.is_unedited(self.real))?;
+        Some(self.disk.info(origin).ok()??.size)
+    }
+
     /// `None` is "either". `is_sure` says that the tests so far are known to lead here.
     fn test(&mut self, filter: &Filter<'a>, is_sure: bool) -> Option<bool> {
         match *filter {
@@ -166,15 +171,9 @@ impl<'a> Visit<'_, 'a> {
             Filter::Empty if self.kind == FileKind::Directory => {
                 self.disk.list(self.real).ok().map(|entries| entries.is_empty())
             }
-            Filter::Empty => self.disk.info(self.real).ok().flatten().map(|info| info.size == 0),
+            Filter::Empty => self.size().map(|size| size == 0),
             Filter::Size { unit, order, count } => {
-                let info = self
-                    .disk
-                    .info(self.real)
-                    .ok()
-                    .flatten()
-                    .filter(|_| self.disk.origin(self.real) == Some(self.real));
-                info.map(|info| info.size.div_ceil(unit).cmp(&count) == order)
+                self.size().map(|size| size.div_ceil(unit).cmp(&count) == order)
             }
             Filter::Prune => {
                 self.pruned |= is_sure;

@@ -63,6 +63,15 @@ impl<'a> Evaluator<'a> {
         self.calculate(text)
     }
 
+    /// The text of an array's subscript. It may be a key, so only a count such as `n++` is worked out.
+    pub(super) fn subscript(&mut self, index: &ast::Word<'a>) -> &'a str {
+        let text = self.expand_text(index);
+        if ["++", "--"].iter().any(|sign| text.ends_with(sign) || text.starts_with(sign)) {
+            self.calculate(text);
+        }
+        text
+    }
+
     pub(super) fn calculate(&mut self, expression: &'a str) -> Option<i64> {
         let expression = expression.trim();
         let assigns = |(at, _): (usize, &str)| {

@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn assign(&mut self, assignment: &Assignment<'a>) {
         let value = self.assigned_value(&assignment.value);
-        let index = assignment.index.map(|index| self.expand_text(&index));
+        let index = assignment.index.map(|index| self.subscript(&index));
         self.store(assignment.name, value, assignment.append, index);
     }
 

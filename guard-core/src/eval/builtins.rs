@@ -1,5 +1,6 @@
 //! The builtins that change the shell's own state.
 
+use super::branches::Ending;
 use super::jumps::Stretch;
 use super::variables::{Key, Value, Values};
 use super::{Evaluator, Status};
@@ -82,10 +83,10 @@ impl<'a> Evaluator<'a> {
                 return Some(Status::Unknown);
             }
             "set" => self.set_options(arguments),
-            "shopt" => {
-                self.frame.dotglob |=
-                    texts().any(|text| text == "dotglob") && texts().any(|text| text == "-s")
+            "shopt" if texts().any(|text| text == "-s") => {
+                names().for_each(|name| self.frame.shopt.turn_on(name))
             }
+            "shopt" => {}
             "unset" if texts().any(|text| text == "-f") => {
                 names().for_each(|name| self.variables.put(Key::Function(name), None))
             }
@@ -97,9 +98,16 @@ impl<'a> Evaluator<'a> {
             }
             "trap" => {
                 let mut operands = texts().skip_while(|text| text.starts_with('-'));
-                if let Some((handler, _)) = operands.next().zip(operands.next()) {
+                if let Some((handler, signal)) = operands.next().zip(operands.next()) {
                     self.traps.push((handler, self.site.span));
-                    self.try_trap(handler);
+                    let ending = self.try_trap(handler);
+                    // After any other signal the shell goes on, with what the handler has set.
+                    if !matches!(signal, "EXIT" | "0") {
+                        self.merge(&[
+                            self.unchanged(),
+                            Ending { output: "", frame: self.frame, ..ending },
+                        ]);
+                    }
                 }
             }
             _ if is_declaration(name) => self.declare(name, arguments, &[]),
@@ -110,11 +118,16 @@ impl<'a> Evaluator<'a> {
 
     /// A handler can fire at any time from its `trap` to the end of the shell. Its doubts count only at the end,
     /// since the variables that it uses are often set after the `trap`.
-    pub(super) fn try_trap(&mut self, handler: &'a str) {
+    pub(super) fn try_trap(&mut self, handler: &'a str) -> Ending<'a> {
         let (effects, alerts) = (self.analysis.effects.len(), self.analysis.alerts.len());
-        let jumps = self.jumps.len();
-        self.attempt(|evaluator| evaluator.run_shell_code(handler));
+        let (jumps, checkpoint, git) = (self.jumps.len(), self.disk.checkpoint(), self.git.clone());
+        let ending = self.attempt(|evaluator| evaluator.run_shell_code(handler));
         self.jumps.truncate(jumps);
+        // A handler that puts a file or a stash back has not done so while the shell goes on.
+        if let Some(checkpoint) = checkpoint {
+            self.disk.roll_back(checkpoint);
+            self.git = git;
+        }
         if !self.is_exhausted {
             let known: Vec<_> = self
                 .analysis
@@ -125,6 +138,7 @@ impl<'a> Evaluator<'a> {
             self.analysis.effects.extend(known);
             self.analysis.alerts.truncate(alerts);
         }
+        ending
     }
 
     #[inline]

@@ -94,6 +94,7 @@ impl<'a> Evaluator<'a> {
                 }
             };
         }
+        let has_removed = self.has_removed(only_test);
         // Whether the chain could stop at all is worth asking only if it has left something behind.
         let has_left_trace = |doubt: &Doubt<'a>| {
             self.variables.trail.len() > doubt.mark
@@ -110,7 +111,7 @@ impl<'a> Evaluator<'a> {
             self.may_have_stopped(&doubt);
             self.close_region(doubt.region);
         }
-        if unsure_from.is_some_and(|exit| exit < self.exit) {
+        if has_removed || unsure_from.is_some_and(|exit| exit < self.exit) {
             self.go_on_assuming(only_test, false);
         }
         self.exit = unsure_from.unwrap_or(self.exit);
@@ -118,7 +119,7 @@ impl<'a> Evaluator<'a> {
         status
     }
 
-    /// The other answer to a test has left the stretch, so this one holds for the rest of it.
+    /// What this answer to a test implies holds from here on, whichever way the test has gone.
     fn go_on_assuming(&mut self, absence: Option<Absence<'a>>, answer: bool) {
         if absence.is_some() {
             self.open_region();

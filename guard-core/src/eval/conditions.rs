@@ -39,54 +39,103 @@ fn split_at<'w, 'a>(words: &'w [&'a str], operator: &str) -> Option<[&'w [&'a st
     Some([&words[..at], &words[at + 1..]])
 }
 
+/// What a test comes to.
+#[derive(Clone, Copy)]
+enum Answer<'a> {
+    Known(bool),
+    /// One way that it can go tells us that a file has gone.
+    Open(Option<Absence<'a>>),
+}
+
+impl<'a> Answer<'a> {
+    fn negated(self) -> Self {
+        match self {
+            Self::Known(is_true) => Self::Known(!is_true),
+            Self::Open(absence) => Self::Open(absence.map(Absence::negated)),
+        }
+    }
+
+    /// Both joined by `||` if `decisive` is true, and else by `&&`.
+    fn joined(self, other: Self, decisive: bool) -> Self {
+        match (self, other) {
+            (Self::Known(side), other) | (other, Self::Known(side)) => {
+                if side == decisive {
+                    Self::Known(decisive)
+                } else {
+                    other
+                }
+            }
+            (Self::Open(one), Self::Open(other)) => Self::Open(
+                [one, other].into_iter().flatten().find(|absence| absence.if_true != decisive),
+            ),
+        }
+    }
+}
+
 impl<'a> Evaluator<'a> {
     /// The answer of `test`, if its words settle it.
     pub(super) fn test(&mut self, words: &[Word<'a>]) -> Option<bool> {
-        let texts: Vec<_> = words
-            .iter()
-            .map(|word| word.glob.is_none().then_some(word.text))
-            .collect::<Option<_>>()?;
-        self.note_file_test(&texts);
-        let is_plain = |text: &&str| hole::is_known(text) && !matches!(*text, "(" | ")");
-        texts.iter().all(is_plain).then(|| self.answer(&texts, false))?
+        // Unlike in `[[ ]]`, a value that we do not know may turn out to be an operator.
+        let plain = |word: &Word<'a>| {
+            let is_plain = hole::is_known(word.text) && !matches!(word.text, "(" | ")");
+            (is_plain && word.glob.is_none()).then_some(word.text)
+        };
+        let texts: Vec<_> = words.iter().map(plain).collect::<Option<_>>()?;
+        self.settle(&texts, false)
+    }
+
+    fn settle(&mut self, words: &[&'a str], is_extended: bool) -> Option<bool> {
+        match (words.len() <= MAX_WORDS).then(|| self.answer(words, is_extended))? {
+            Answer::Known(is_true) => Some(is_true),
+            Answer::Open(absence) => {
+                self.absence = absence;
+                None
+            }
+        }
     }
 
     /// With `is_extended`, the words are those of `[[ ]]`.
-    fn answer(&self, words: &[&'a str], is_extended: bool) -> Option<bool> {
-        if words.len() > MAX_WORDS {
-            return None;
-        }
+    fn answer(&self, words: &[&'a str], is_extended: bool) -> Answer<'a> {
         let joints = if is_extended { ["||", "&&"] } else { ["-o", "-a"] };
         for (joint, decisive) in joints.into_iter().zip([true, false]) {
-            // To `test`, these may as well be operands, and a mistake on either side makes it fail.
-            let Some(sides) = split_at(words, joint).filter(|_| is_extended || words.len() > 4)
-            else {
-                continue;
-            };
-            let answers = sides.map(|side| self.answer(side, is_extended));
-            let is_known = !answers.contains(&None);
-            return match answers.contains(&Some(decisive)) {
-                _ if !is_extended && (!is_known || sides.iter().any(|side| side.len() < 2)) => None,
-                true => Some(decisive),
-                false => is_known.then_some(!decisive),
-            };
+            match split_at(words, joint) {
+                // To `test`, these may as well be operands.
+                Some(sides) if is_extended || sides.iter().all(|side| side.len() > 1) => {
+                    let [left, right] = sides.map(|side| self.answer(side, is_extended));
+                    return left.joined(right, decisive);
+                }
+                Some(_) => return Answer::Open(None),
+                None => {}
+            }
         }
-        let equals = |left, right| match is_extended {
-            true => glob::matches(right, left),
-            false => left == right,
-        };
         match *words {
             ["(", ref inner @ .., ")"] => self.answer(inner, is_extended),
-            ["!", ref rest @ ..] if is_extended => self.answer(rest, true).map(|is_true| !is_true),
-            _ if !words.iter().all(|word| hole::is_known(word)) => None,
+            ["!", "=" | "==" | "!=", _] if !is_extended => Answer::Open(None),
+            ["!", ref rest @ ..] if !rest.is_empty() => self.answer(rest, is_extended).negated(),
+            _ if !words.iter().all(|word| hole::is_known(word)) => Answer::Open(None),
+            [operator @ ("-e" | "-f" | "-d" | "-s"), name]
+                if !name.is_empty() && !self.site.remote =>
+            {
+                let path = path::join(self.frame.cwd, name, self.arena);
+                Answer::Open(Some(Absence { operator, path, if_true: false, depth: self.depth }))
+            }
+            _ => self.compare(words, is_extended).map_or(Answer::Open(None), Answer::Known),
+        }
+    }
+
+    fn compare(&self, words: &[&'a str], is_extended: bool) -> Option<bool> {
+        let is_exact = !is_extended || !self.frame.shopt.nocasematch;
+        let equals = |left, right| {
+            is_exact.then(|| if is_extended { glob::matches(right, left) } else { left == right })
+        };
+        match *words {
             [] => Some(false),
             [text] | ["-n", text] => Some(!text.is_empty()),
             ["-z", text] => Some(text.is_empty()),
             ["-h" | "-L", name] => self.is_no_link(name).then_some(false),
-            [left, "=" | "==", right] => Some(equals(left, right)),
-            [left, "!=", right] => Some(!equals(left, right)),
-            [text, "=~", regex] if is_extended => self.disk.is_match(regex, text),
-            ["!", ref rest @ ..] => self.answer(rest, false).map(|is_true| !is_true),
+            [left, "=" | "==", right] => equals(left, right),
+            [left, "!=", right] => equals(left, right).map(|is_equal| !is_equal),
+            [text, "=~", regex] if is_extended && is_exact => self.disk.is_match(regex, text),
             [left, operator, right] => {
                 let order = decimal(left)?.cmp(&decimal(right)?);
                 match operator {
@@ -110,20 +159,14 @@ impl<'a> Evaluator<'a> {
             && self.disk.kind(path).is_ok_and(|kind| kind == Some(FileKind::File))
     }
 
-    fn note_file_test(&mut self, words: &[&'a str]) {
-        let (if_true, operator, name) = match *words {
-            ["!", operator, name] => (true, operator, name),
-            [operator, name] => (false, operator, name),
-            _ => return,
-        };
-        if matches!(operator, "-e" | "-f" | "-d" | "-s") && !name.is_empty() && !self.site.remote {
-            self.absence = Some(Absence {
-                operator,
-                path: path::join(self.frame.cwd, name, self.arena),
-                if_true,
-                depth: self.depth,
-            });
-        }
+    /// Whether the branch that runs only if a file is there has surely taken it away.
+    pub(super) fn has_removed(&self, absence: Option<Absence<'a>>) -> bool {
+        let is_gone = |real| matches!(self.disk.kind(real), Ok(None));
+        !self.disk.is_untouched()
+            && !self.git.has_unsure_moves()
+            && absence.is_some_and(|test| {
+                !test.if_true && self.disk.real(test.path, false).is_ok_and(is_gone)
+            })
     }
 
     /// Goes on in the branch where a test has given this answer.
@@ -162,8 +205,7 @@ impl<'a> Evaluator<'a> {
             };
             texts.push(if is_plain { text } else { hole::ANY });
         }
-        self.note_file_test(&texts);
-        self.answer(&texts, true)
+        self.settle(&texts, true)
     }
 
     /// The right side of `=~` as a JavaScript regex. What was quoted stands for itself.

@@ -1,5 +1,6 @@
 //! Lists, pipelines, and the compound commands that are not loops.
 
+use super::branches::Ending;
 use super::conditions::Absence;
 use super::variables::{Body, Key, Value};
 use super::{Evaluator, Exit, PipelineMark, Status};
@@ -79,7 +80,12 @@ impl<'a> Evaluator<'a> {
                         })
                         .1;
                 }
-                self.subshell(|evaluator| evaluator.command(last));
+                if self.frame.shopt.lastpipe {
+                    let ending = self.attempt(|evaluator| evaluator.command(last));
+                    self.merge(&[Ending { output: ending.output, ..self.unchanged() }, ending]);
+                } else {
+                    self.subshell(|evaluator| evaluator.command(last));
+                }
                 (self.stdin, self.is_tested) = (stdin, is_tested);
                 Status::Unknown
             }
@@ -156,7 +162,7 @@ impl<'a> Evaluator<'a> {
     fn conditional(&mut self, branches: &'a [(List<'a>, List<'a>)], otherwise: List<'a>) {
         let mut endings = Vec::new();
         let mut last = otherwise;
-        let (mut doubt, mut tests_file) = (None, false);
+        let (mut doubt, mut tests_file, mut removed) = (None, false, None);
         for &(condition, body) in branches {
             let status = self.tested(|evaluator| evaluator.list(condition));
             let detours = self.frame.detours.take();
@@ -172,7 +178,9 @@ impl<'a> Evaluator<'a> {
                 _ => {
                     endings.push(self.attempt(|evaluator| {
                         evaluator.assume(absence, true);
-                        evaluator.list(body)
+                        evaluator.list(body);
+                        removed = absence
+                            .filter(|_| branches.len() == 1 && evaluator.has_removed(absence));
                     }));
                     doubt.get_or_insert_with(|| {
                         (self.variables.trail.len(), self.open_region(), self.exit)
@@ -205,6 +213,8 @@ impl<'a> Evaluator<'a> {
         self.exit = exit;
         self.close_region(outer);
         self.merge(&endings);
+        // After `if [ -f x ]; then mv x y; fi`, there is no `x` either.
+        self.assume(removed.filter(|_| otherwise.is_empty()), false);
     }
 
     fn case(&mut self, subject: &ast::Word<'a>, arms: &'a [CaseArm<'a>]) {
@@ -215,6 +225,7 @@ impl<'a> Evaluator<'a> {
             let patterns: Vec<_> =
                 arm.patterns.iter().map(|pattern| self.expand_pattern(pattern)).collect();
             let is_known = hole::is_known(subject)
+                && !self.frame.shopt.nocasematch
                 && patterns.iter().all(|pattern| hole::is_known(pattern) && !pattern.contains('('));
             let is_known = is_known
                 && self.spend_bytes(

@@ -25,6 +25,8 @@ pub(super) struct Touch<'a> {
     pub needs_parent: bool,
     /// What lands there is moved from elsewhere, so it is not the session's own.
     pub is_moved: bool,
+    /// Where what lands there lay before the command. An earlier move of it that may have happened is then no loss.
+    pub origin: Option<&'a str>,
     /// What is written, if the command says.
     pub content: Option<&'a str>,
     pub git: Option<&'a GitAct<'a>>,
@@ -40,6 +42,7 @@ impl Touch<'_> {
             needs_folder: false,
             needs_parent: false,
             is_moved: false,
+            origin: None,
             content: None,
             git: None,
         }
@@ -280,7 +283,9 @@ impl<'a> Evaluator<'a> {
         };
         effect.path = real;
         effect.fresh = disk.is_fresh(real);
-        effect.arrivals = self.keep(arrivals.into_iter().map(|(from, _)| from));
+        effect.arrivals = self.keep(
+            arrivals.into_iter().map(|(from, _)| from).filter(|&from| Some(from) != touch.origin),
+        );
         let moved_away = vacated.into_iter().map(Saved::moved_away);
         effect.saved = self.keep(self.git.saved().chain(moved_away));
         effect.exposed = self.git.exposed;

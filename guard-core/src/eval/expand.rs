@@ -128,7 +128,7 @@ impl<'a> Evaluator<'a> {
             Some(pattern) => self.disk.choices.add(Choice::Glob {
                 cwd: self.frame.cwd,
                 pattern,
-                dotfiles: self.frame.dotglob,
+                dotfiles: self.frame.shopt.dotglob,
             }),
             None => word.text,
         }

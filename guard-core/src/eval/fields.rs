@@ -77,7 +77,11 @@ impl<'a> Evaluator<'a> {
             .iter()
             .any(is_live)
             .then(|| self.pattern(field))
-            .filter(|pattern| glob::has_wildcard(pattern));
+            .filter(|pattern| glob::has_wildcard(pattern))
+            .map(|pattern| match self.frame.shopt.nocaseglob {
+                true => self.arena.alloc_str(&glob::in_any_case(pattern)),
+                false => pattern,
+            });
         let (mut is_loose, mut has_choice) = (like.is_loose, false);
         for piece in field.iter() {
             match *piece {
@@ -155,7 +159,8 @@ impl<'a> Evaluator<'a> {
                 break;
             }
             let Some((marker, all)) = next_choice(next) else {
-                is_loose |= next.is_loose;
+                // What a search finds may be any number of words.
+                is_loose |= next.is_loose || next.unsplit.is_some();
                 values.push(self.value_of(next));
                 continue;
             };

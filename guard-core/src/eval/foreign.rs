@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
 
     fn act(&mut self, act: Act<'a>, start: Start<'a>) {
         // A folder listing has the names that start with a dot, too.
-        self.frame.dotglob = true;
+        self.frame.shopt.dotglob = true;
         let matching = |path: &'a str, is_glob: bool| Word {
             glob: (is_glob && glob::has_wildcard(path)).then_some(path),
             ..Word::plain(path)

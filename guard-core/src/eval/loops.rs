@@ -12,8 +12,10 @@ use crate::{hole, path};
 
 /// A loop is followed round by round this many times, and then in general.
 const MAX_ROUNDS: usize = 64;
-/// The rounds for the matches of a glob may take one part in this many of the steps that are left.
-const MATCHES_SHARE: usize = 16;
+/// Those rounds may take one part in this many of the steps that are left.
+const ROUNDS_SHARE: usize = 16;
+/// Following a loop in general costs as much as this many rounds.
+const FEW_ROUNDS: usize = 2;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn while_loop(&mut self, until: bool, condition: List<'a>, body: List<'a>) {
@@ -74,37 +76,25 @@ impl<'a> Evaluator<'a> {
             evaluator.round(body);
         };
         let matches = if is_exact { None } else { self.glob_matches(words) };
+        let is_counted = matches.is_some() || is_exact && values.len() <= MAX_ROUNDS;
+        let outer = self.is_matched_round;
+        self.is_matched_round |= matches.is_some();
         self.leavable(Stretch::Loop, |evaluator| {
-            if is_exact && values.len() <= MAX_ROUNDS {
-                return values.iter().for_each(|value| round(evaluator, value));
-            }
             let mut rest = matches.as_deref().unwrap_or(values);
+            // A heavy body is followed for the first values, and then once for all the others.
+            let floor = evaluator.steps_left - evaluator.steps_left / ROUNDS_SHARE;
+            while is_counted && (evaluator.steps_left >= floor || rest.len() <= FEW_ROUNDS) {
+                let Some(value) = rest.split_off_first() else { return };
+                round(evaluator, value);
+            }
+            let any = evaluator.disk.choices.one_of(rest);
             // With no rounds the variable stays as it was, but one that had no value is taken to get one.
             if evaluator.lookup(name).is_none() {
-                evaluator.set(name, Value::Text(evaluator.disk.choices.one_of(rest)));
+                evaluator.set(name, Value::Text(any));
             }
-            let outer = evaluator.is_matched_round;
-            if matches.is_some() {
-                evaluator.is_matched_round = true;
-                evaluator.settle_directory();
-                // A heavy body is followed for the first matches, and then once for all the others.
-                let floor = evaluator.steps_left - evaluator.steps_left / MATCHES_SHARE;
-                let ending = evaluator.attempt(|evaluator| {
-                    while evaluator.steps_left > floor
-                        && let Some(value) = rest.split_off_first()
-                    {
-                        round(evaluator, value);
-                    }
-                });
-                // The files may be gone by the time that the loop starts.
-                evaluator.merge(&[evaluator.unchanged(), ending]);
-            }
-            if !rest.is_empty() || matches.is_none() {
-                let any = evaluator.disk.choices.one_of(rest);
-                evaluator.repeat(|evaluator| round(evaluator, any));
-            }
-            evaluator.is_matched_round = outer;
+            evaluator.repeat(|evaluator| round(evaluator, any));
         });
+        self.is_matched_round = outer;
     }
 
     /// The words with each glob replaced by its matches, if those are few and known.
@@ -127,7 +117,7 @@ impl<'a> Evaluator<'a> {
             // Walking a whole tree is left until something depends on it.
             let mut members = Vec::new();
             (!pattern.contains("**"))
-                .then(|| disk.glob(cwd, pattern, self.frame.dotglob, &mut members))?
+                .then(|| disk.glob(cwd, pattern, self.frame.shopt.dotglob, &mut members))?
                 .ok()?;
             if values.len() + members.len() > MAX_ROUNDS {
                 return None;

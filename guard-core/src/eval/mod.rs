@@ -20,6 +20,7 @@ mod expand;
 mod fields;
 mod file_tools;
 mod foreign;
+mod frame;
 mod functions;
 mod getopts;
 mod invoke;
@@ -44,11 +45,11 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
 use self::conditions::Absence;
-use self::directory::Detour;
 use self::expand::Piece;
+use self::frame::Frame;
 use self::jumps::{Jump, Landing};
 use self::redirect::Draft;
-use self::variables::{Values, Variables};
+use self::variables::Variables;
 use crate::analysis::{Alert, Analysis, Site};
 use crate::disk::{Disk, Region};
 use crate::rules::Ruleset;
@@ -91,23 +92,6 @@ enum Exit {
     /// `break`, `continue` or `return`.
     Jump,
     Shell,
-}
-
-/// The state of a shell that is small enough to copy.
-#[derive(Clone, Copy)]
-struct Frame<'a> {
-    cwd: &'a str,
-    /// Other directories that the shell may be in, since something may have failed.
-    detours: Option<&'a Detour<'a>>,
-    previous_cwd: &'a str,
-    pushed: &'a [&'a str],
-    /// `$0`.
-    name: &'a str,
-    /// `$1` and so on, if they are known.
-    arguments: Option<Values<'a>>,
-    errexit: bool,
-    dotglob: bool,
-    exports_all: bool,
 }
 
 /// Where the current pipeline began.
@@ -385,29 +369,5 @@ impl<'a> Evaluator<'a> {
         self.captures -= 1;
         let pieces = std::mem::replace(&mut self.output, outer);
         (result, pieces.map_or("", |pieces| self.concat(&pieces)))
-    }
-}
-
-impl<'a> Frame<'a> {
-    fn new(cwd: &'a str) -> Self {
-        Self {
-            cwd,
-            detours: None,
-            previous_cwd: hole::ANY,
-            pushed: &[],
-            name: "bash",
-            arguments: None,
-            errexit: false,
-            dotglob: false,
-            exports_all: false,
-        }
-    }
-
-    /// Widens the arguments and options, so that they hold for `other` too.
-    fn cover_settings(&mut self, other: Self) {
-        self.arguments = self.arguments.filter(|_| self.arguments == other.arguments);
-        self.errexit &= other.errexit;
-        self.dotglob |= other.dotglob;
-        self.exports_all &= other.exports_all;
     }
 }

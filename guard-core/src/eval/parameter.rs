@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn held(&mut self, parameter: &Parameter<'a>) -> Held<'a> {
-        let index = parameter.index.map(|index| self.expand_text(&index));
+        let index = parameter.index.map(|index| self.subscript(&index));
         let held = self.held_by(parameter.name, index);
         match held {
             _ if !parameter.indirect => held,
@@ -145,7 +145,13 @@ impl<'a> Evaluator<'a> {
     }
 
     fn count(&self, values: Values<'a>) -> &'a str {
-        if values.is_exact() {
+        let is_list = |text: &&'a str| {
+            matches!(
+                self.disk.choices.only(text),
+                Some(Choice::Found(_) | Choice::Filtered { .. } | Choice::Glob { .. })
+            )
+        };
+        if values.is_exact() && !values.texts.iter().take(MAX_EDITED).any(is_list) {
             self.arena.alloc_str(&values.texts.len().to_string())
         } else {
             hole::NAME

@@ -11,7 +11,8 @@ const MAX_COMBINED_BYTES: usize = 16 * 1024;
 impl<'a> Evaluator<'a> {
     /// What a program that we know nothing of prints. It is as foreign as its input.
     pub(super) fn print_unknown(&mut self, invocation: &Invocation<'a>) {
-        if self.output.is_none() {
+        // What edits a file in place prints nothing.
+        if self.output.is_none() || invocation.reading.has("in-place") {
             return;
         }
         let asks_for_setup = invocation

@@ -332,13 +332,15 @@ impl<'a> Machine<'_, 'a> {
             let [from, to] = [row[0], row[1]].map(|path| self.without_wildcards(path));
             self.spend_on(to);
             // Moving a file that was just written into place is how an edit is made atomic.
-            let write =
-                |path| Act::Effect { kind: EffectKind::Write, path, recursive: false, glob: false };
+            let write = |path| {
+                let (path, glob) = self.as_glob(path);
+                Act::Effect { kind: EffectKind::Write, path, recursive: false, glob }
+            };
             let is_edit = moves
                 && !to.is_empty()
                 && !from.contains(hole::ANY)
-                && self.acts.last() == Some(&write(from));
-            self.acts.push(if is_edit { write(to) } else { Act::Transfer { from, to, moves } });
+                && self.acts.last() == Some(&write(row[0]));
+            self.acts.push(if is_edit { write(row[1]) } else { Act::Transfer { from, to, moves } });
         }
         UNKNOWN
     }

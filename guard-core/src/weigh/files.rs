@@ -3,13 +3,9 @@
 use super::git::{Change, Reply};
 use super::{Cause, Lost, Scales};
 use crate::analysis::{Effect, Extent, Kept};
-use crate::disk::Disk;
+use crate::path;
 use crate::rules::keywords::{EffectKind, Place};
 use crate::world::FileKind;
-use crate::{glob, path};
-
-/// The most of an ignore file that is read.
-const MAX_IGNORE_BYTES: usize = 256 * 1024;
 
 impl<'a> Scales<'_, 'a> {
     pub(super) fn weigh_files(
@@ -26,16 +22,16 @@ impl<'a> Scales<'_, 'a> {
             (EffectKind::Move, _) => {
                 path::file_name(path) == ".git" || Some(path) == disk.project()
             }
-            (EffectKind::Delete, FileKind::File) => true,
             (EffectKind::Delete, FileKind::Directory) => {
                 effect.recursive || effect.extent == Extent::Some
             }
             (EffectKind::Empty | EffectKind::Replace, FileKind::Directory) => {
                 effect.extent == Extent::Some
             }
-            (EffectKind::Write | EffectKind::Empty | EffectKind::Replace, FileKind::File) => {
-                info.size > 0
-            }
+            (
+                EffectKind::Delete | EffectKind::Write | EffectKind::Empty | EffectKind::Replace,
+                FileKind::File,
+            ) => info.size > 0,
             _ => false,
         };
         if !loses_content {
@@ -140,35 +136,6 @@ impl<'a> Scales<'_, 'a> {
         }
     }
 
-    /// Whether it is worth asking git about `path`: a loose reading of the ignore files, which may only err towards yes.
-    fn may_be_ignored_data(&self, path: &'a str) -> bool {
-        let (disk, rules) = (self.disk, self.disk.rules);
-        if rules.fits(rules.paths.precious, path::file_name(path)) {
-            return true;
-        }
-        let Some(top) = disk.repository(path) else { return false };
-        let names = || path::below(path, top).unwrap_or_default().split('/');
-        if names().any(|name| rules.fits(rules.paths.caches, name)) {
-            return false;
-        }
-        // What is ignored as output is no data, nor is anything in it.
-        let is_output = |name| {
-            rules.fits(rules.paths.rebuildable, name)
-                || rules.fits(rules.paths.ignored_output, name)
-        };
-        if is_output(path::file_name(path)) {
-            return false;
-        }
-        let folders = path::ancestors(path).skip(1).take_while(|folder| folder.len() >= top.len());
-        let lists = folders
-            .map(|folder| disk.child(folder, ".gitignore"))
-            .chain([disk.child(top, ".git/info/exclude")]);
-        lists
-            .filter(|list| disk.exists(list))
-            .flat_map(|list| ignore_patterns(disk, list))
-            .any(|last| names().any(|name| glob::matches(last, name) && !is_output(name)))
-    }
-
     /// Whether a script is the project's own or an installed one, as opposed to something just written.
     pub fn is_established(&self, script: &'a str) -> bool {
         let Ok(real) = self.disk.real(script, true) else { return false };
@@ -190,17 +157,4 @@ impl<'a> Scales<'_, 'a> {
 /// Of two paths that lie one within the other, the inner.
 pub(super) fn deeper<'a>(one: &'a str, other: &'a str) -> &'a str {
     if one.len() > other.len() { one } else { other }
-}
-
-/// The last telling component of each pattern in an ignore file.
-fn ignore_patterns<'a>(disk: &Disk<'a>, list: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let text = disk.spend(16).and_then(|()| disk.read(list, MAX_IGNORE_BYTES)).unwrap_or("*");
-    let patterns = text
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
-    patterns.map(|pattern| {
-        pattern.rsplit('/').find(|part| !matches!(*part, "" | "*" | "**")).unwrap_or("*")
-    })
 }

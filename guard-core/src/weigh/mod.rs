@@ -8,13 +8,16 @@ mod earlier;
 mod files;
 mod git;
 mod history;
+mod ignoring;
 mod index;
 mod summary;
 mod survey;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 
 use self::git::{Git, Reply};
+use self::ignoring::Ignoring;
 pub use self::summary::summary;
 use crate::analysis::{Effect, Extent, GitAct, Kept, Saved};
 use crate::disk::Disk;
@@ -71,12 +74,19 @@ pub struct Scales<'s, 'a> {
     disk: &'a Disk<'a>,
     effects: &'s [Effect<'a>],
     git: RefCell<Git<'a>>,
+    ignoring: RefCell<BTreeMap<&'a str, Option<Ignoring<'a>>>>,
     losses: OnceCell<Vec<Vec<Lost<'a>>>>,
 }
 
 impl<'s, 'a> Scales<'s, 'a> {
     pub fn new(disk: &'a Disk<'a>, effects: &'s [Effect<'a>]) -> Self {
-        Self { disk, effects, git: RefCell::new(Git::new(disk)), losses: OnceCell::new() }
+        Self {
+            disk,
+            effects,
+            git: RefCell::new(Git::new(disk)),
+            ignoring: RefCell::default(),
+            losses: OnceCell::new(),
+        }
     }
 
     /// What the effect at `position` would lose.

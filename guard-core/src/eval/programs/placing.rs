@@ -208,6 +208,11 @@ impl<'a> Evaluator<'a> {
             Touch {
                 keeps_link: transfer.grammar != Grammar::Copy,
                 is_moved: moves && written.is_none(),
+                origin: origin.filter(|&origin| {
+                    written.is_none()
+                        && disk.is_unedited(source)
+                        && (origin == source || origin == target)
+                }),
                 ..touch
             },
             to,

@@ -78,7 +78,9 @@ impl<'a> Evaluator<'a> {
                 .one_of(self.keep(operands.iter().map(|word| self.value_of(*word)))),
             // A folder's entries are printed without it, and a file's name with.
             [only] if only.glob.is_none() => {
-                self.disk.choices.one_of(&[everything(self.directory_at(only.text)), only.text])
+                let path = self.directory_at(only.text);
+                let count = if self.disk.is_directory(path) { 1 } else { 2 };
+                self.disk.choices.one_of(&[everything(path), only.text][..count])
             }
             _ => hole::ANY,
         };

@@ -129,6 +129,7 @@ impl<'a> Evaluator<'a> {
 
     /// A copy or a rename of one file, as a library call does it.
     pub(in crate::eval) fn transfer_file(&mut self, from: Word<'a>, to: Word<'a>, moves: bool) {
+        let spreads = [from, to].iter().all(|word| word.text.contains(hole::NAME));
         for (from, to) in self
             .ends(from)
             .into_iter()
@@ -138,7 +139,10 @@ impl<'a> Evaluator<'a> {
             let is_folder = !self.site.remote
                 && self.disk.is_directory(to.text)
                 && (moves || !self.disk.is_directory(from.text));
-            let transfer = Transfer::new(if moves { Grammar::Move } else { Grammar::Copy });
+            // A pattern that matches nothing stands for a new name for each source.
+            let clobbers = !spreads || !glob::has_wildcard(to.text);
+            let grammar = if moves { Grammar::Move } else { Grammar::Copy };
+            let transfer = Transfer { clobbers, ..Transfer::new(grammar) };
             self.place(transfer, from, to, is_folder.then(|| self.name_of(from)));
         }
     }

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use crate::analysis::{Effect, Invocation};
+use crate::analysis::{Effect, Invocation, Word};
 use crate::disk::{Filter, Listing, Search};
 use crate::eval::Evaluator;
 use crate::rules::keywords::{EffectKind, Place};
@@ -33,11 +33,17 @@ impl<'a> Evaluator<'a> {
             self.listing_arguments(invocation, is_diff).filter(|_| self.is_tree_as_it_was());
         let listing = listing
             .map(|arguments| &*self.arena.alloc(Listing { arguments, printed: OnceCell::new() }));
-        self.print_found(
-            if patterns.is_empty() { operands } else { &[] },
-            &[Filter::skipping(".git", self.arena), Filter::Kind("fl"), narrowed],
-            |search| Search { listing, ..search },
-        );
+        self.print_tree_files(if patterns.is_empty() { operands } else { &[] }, narrowed, listing);
+    }
+
+    pub(super) fn print_tree_files(
+        &mut self,
+        roots: &[Word<'a>],
+        narrowed: Filter<'a>,
+        listing: Option<&'a Listing<'a>>,
+    ) {
+        let filters = [Filter::skipping(".git", self.arena), Filter::Kind("fl"), narrowed];
+        self.print_found(roots, &filters, |search| Search { listing, ..search });
     }
 
     /// What to run for the same list, if every option is one that the table knows to only select files.

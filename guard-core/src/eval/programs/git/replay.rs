@@ -41,6 +41,7 @@ pub(super) enum RefChange<'a> {
     Commit,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Step<'a> {
     pub change: RefChange<'a>,
     pub cwd: &'a str,

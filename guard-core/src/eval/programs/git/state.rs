@@ -9,7 +9,7 @@ use crate::disk::Region;
 /// Only the latest saves are remembered; forgetting one can only add a question.
 const MAX_SAVES: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GitState<'a> {
     saves: Vec<Save<'a>>,
     /// What `git add` has staged, for the next commit or stash to save.
@@ -40,6 +40,10 @@ pub(super) struct Save<'a> {
 impl<'a> GitState<'a> {
     pub fn saved(&self) -> impl Iterator<Item = Saved<'a>> {
         self.saves.iter().filter(|save| save.region.get()).map(|save| save.saved)
+    }
+
+    pub fn has_unsure_moves(&self) -> bool {
+        !self.moves.is_empty()
     }
 
     pub(super) fn stage(&mut self, save: Save<'a>) {

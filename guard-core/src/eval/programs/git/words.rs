@@ -2,6 +2,7 @@
 
 use crate::analysis::Invocation;
 use crate::choice::Choice;
+use crate::disk::Filter;
 use crate::eval::{Evaluator, Status};
 use crate::hole;
 
@@ -27,6 +28,7 @@ impl<'a> Evaluator<'a> {
                 self.print(self.disk.choices.add(Choice::Content(hole::ANY)))
             }
             "diff" if reading.has("names") => self.git_listing(invocation, true),
+            "grep" if reading.has("names") => self.print_tree_files(&[], Filter::Fixed(None), None),
             "ls-files" if !reading.has("alter") => self.git_listing(invocation, false),
             _ => self.print(hole::ANY),
         }
