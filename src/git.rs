@@ -5,7 +5,7 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -16,39 +16,54 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(3);
 const REDIRECTING_VARIABLES: [&str; 4] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
-pub fn ask(directory: &Path, arguments: &[&str], deadline: Instant) -> io::Result<String> {
-    let remaining = deadline.checked_duration_since(Instant::now()).ok_or_else(too_slow)?;
-    let mut command = Command::new("git");
-    // A file-system monitor is a program that the repository's own config names.
-    command
-        .arg("-C")
-        .arg(directory)
-        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
-        .args(arguments);
-    for name in REDIRECTING_VARIABLES.into_iter().filter(|name| std::env::var_os(name).is_some()) {
-        command.env_remove(name);
-    }
-    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-    let mut child = spawned.map_err(|error| {
-        io::Error::new(error.kind(), format!("git could not be started: {error}"))
-    })?;
+/// A git that has been started. One whose answer is never fetched is killed.
+pub struct Running(Child);
 
-    let (sender, receiver) = mpsc::sync_channel(1);
-    let mut stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-    std::thread::Builder::new().spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(stdout.read_to_end(&mut bytes).map(|_| bytes))
-    })?;
-    let output = receiver.recv_timeout(remaining);
-    if output.is_err() {
-        child.kill()?;
+impl Running {
+    pub fn start(directory: &Path, arguments: &[&str], deadline: Instant) -> io::Result<Self> {
+        deadline.checked_duration_since(Instant::now()).ok_or_else(too_slow)?;
+        let mut command = Command::new("git");
+        // A file-system monitor is a program that the repository's own config names.
+        command
+            .arg("-C")
+            .arg(directory)
+            .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+            .args(arguments);
+        for name in
+            REDIRECTING_VARIABLES.into_iter().filter(|name| std::env::var_os(name).is_some())
+        {
+            command.env_remove(name);
+        }
+        let spawned =
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        spawned.map(Self).map_err(|error| {
+            io::Error::new(error.kind(), format!("git could not be started: {error}"))
+        })
     }
-    let status = child.wait()?;
-    let output = output.map_err(|_| too_slow())??;
-    if !status.success() {
-        return Err(io::Error::other(format!("git failed ({status})")));
+
+    pub fn answer(mut self, deadline: Instant) -> io::Result<String> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let mut stdout = self.0.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        std::thread::Builder::new().spawn(move || {
+            let mut bytes = Vec::new();
+            sender.send(stdout.read_to_end(&mut bytes).map(|_| bytes))
+        })?;
+        let remaining = deadline.saturating_duration_since(Instant::now());
+        let output = receiver.recv_timeout(remaining).map_err(|_| too_slow())??;
+        let status = self.0.wait()?;
+        if !status.success() {
+            return Err(io::Error::other(format!("git failed ({status})")));
+        }
+        Ok(String::from_utf8_lossy(&output).into_owned())
     }
-    Ok(String::from_utf8_lossy(&output).into_owned())
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Both do nothing once it has been waited for.
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
 }
 
 fn too_slow() -> io::Error {

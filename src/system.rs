@@ -1,7 +1,7 @@
 //! The real file system and environment, as the analysis sees them.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use guard_core::world::{FileInfo, FileKind, World};
 
-use crate::{Created, git};
+use crate::Created;
+use crate::git::{self, Running};
 
 /// The few variables that an agent's shell is sure to share with us.
 #[derive(Clone, Debug, Default)]
@@ -60,11 +61,23 @@ pub struct System<'a> {
     created: &'a Created,
     /// All git calls of a check share one deadline, which starts with the first.
     git_deadline: OnceCell<Instant>,
+    started: RefCell<Vec<Started>>,
+}
+
+/// A question that git is already working on.
+struct Started {
+    directory: String,
+    arguments: Vec<String>,
+    git: io::Result<Running>,
 }
 
 impl<'a> System<'a> {
     pub fn new(environment: &'a Environment, created: &'a Created) -> Self {
-        Self { environment, created, git_deadline: OnceCell::new() }
+        Self { environment, created, git_deadline: OnceCell::new(), started: RefCell::default() }
+    }
+
+    fn git_deadline(&self) -> Instant {
+        *self.git_deadline.get_or_init(|| Instant::now() + git::TIME_LIMIT)
     }
 }
 
@@ -141,8 +154,21 @@ impl World for System<'_> {
     }
 
     fn git(&self, directory: &str, arguments: &[&str]) -> io::Result<String> {
-        let deadline = *self.git_deadline.get_or_init(|| Instant::now() + git::TIME_LIMIT);
-        git::ask(&native_path(directory), arguments, deadline)
+        let is_same = |one: &Started| one.directory == directory && one.arguments == arguments;
+        let mut started = self.started.borrow_mut();
+        match started.iter().position(is_same) {
+            Some(position) => started.swap_remove(position).git,
+            None => Running::start(&native_path(directory), arguments, self.git_deadline()),
+        }?
+        .answer(self.git_deadline())
+    }
+
+    fn start_git(&self, directory: &str, arguments: &[&str]) {
+        self.started.borrow_mut().push(Started {
+            git: Running::start(&native_path(directory), arguments, self.git_deadline()),
+            directory: directory.into(),
+            arguments: arguments.iter().map(|&argument| argument.into()).collect(),
+        });
     }
 
     fn created_by_session(&self, path: &str) -> bool {

@@ -245,6 +245,9 @@ impl Bench {
                 ("rm -rf node_modules", &["node_modules"]),
                 ("rm -rf lib/7 docs", &["lib/7", "docs"]),
                 ("git reset --hard", &[]),
+                ("git reset --hard HEAD~1", &[]),
+                ("git checkout -f HEAD~1", &[]),
+                ("git stash drop", &[]),
                 ("git clean -fdx", &[]),
             ] {
                 let idle: Contestant<'_> = Box::new(|_| bench.hook("claude")("ls"));

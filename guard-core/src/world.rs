@@ -47,6 +47,9 @@ pub trait World {
     /// What a read-only git command prints. Failing, or taking too long, is an error.
     fn git(&self, directory: &str, arguments: &[&str]) -> io::Result<String>;
 
+    /// Says that [`Self::git`] will soon be asked this, so that git can work on several answers at once.
+    fn start_git(&self, _directory: &str, _arguments: &[&str]) {}
+
     /// Whether this agent session was seen to create what is now at `path`.
     fn created_by_session(&self, _path: &str) -> bool {
         false

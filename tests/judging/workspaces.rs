@@ -240,3 +240,25 @@ fn explain_prints_a_family_name_as_it_was_typed() {
     let output = World::empty().cmdguard().args(["explain", "git-foo bar"]).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("git-foo bar"));
 }
+
+#[test]
+fn scripts_that_a_task_or_a_regex_brings_in_are_followed() {
+    let world = usual();
+    let tasks = json!({"tasks": {
+        "build": {"dependsOn": ["^build", "clean"]}, "fresh": {"dependsOn": ["again"]},
+        "again": {"dependsOn": ["fresh", "wipe"]}, "all": {"dependsOn": ["^wipe"]},
+    }});
+    world.write("turbo.json", &tasks.to_string());
+    world.expect(
+        "
+        allow turbo run build
+        ask   turbo run fresh
+        allow turbo run fresh --only
+        allow turbo run fresh --filter tidy
+        ask   turbo run all --filter tidy
+        ask   pnpm run '/^lose:.*/'
+        allow pnpm run '/^junk:dist/'
+        ask   pnpm -r run '/wipe|clean/'
+        ",
+    );
+}

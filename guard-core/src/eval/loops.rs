@@ -8,7 +8,7 @@ use super::{Evaluator, Status};
 use crate::analysis::{Extent, Word};
 use crate::rules::keywords::Place;
 use crate::shell::ast::{self, List};
-use crate::{hole, path};
+use crate::{glob, hole, path};
 
 /// A loop is followed round by round this many times, and then in general.
 const MAX_ROUNDS: usize = 64;
@@ -114,24 +114,28 @@ impl<'a> Evaluator<'a> {
                 values.push(word.text);
                 continue;
             };
-            // Walking a whole tree is left until something depends on it.
+            // Listing more than one folder is left until something depends on it.
+            let wild = pattern.split('/').filter(|part| glob::has_wildcard(part)).count();
             let mut members = Vec::new();
-            (!pattern.contains("**"))
-                .then(|| disk.glob(cwd, pattern, self.frame.shopt.dotglob, &mut members))?
-                .ok()?;
-            if values.len() + members.len() > MAX_ROUNDS {
+            if wild > 1
+                || pattern.contains("**")
+                || disk.glob(cwd, pattern, self.frame.shopt.dotglob, &mut members).is_err()
+                || values.len() + members.len() > MAX_ROUNDS
+            {
                 return None;
             }
             let before = values.len();
             for member in members {
-                let real = disk.real(path::join(cwd, member.text, self.arena), false).ok()?;
-                match member.extent {
-                    Extent::Itself => values.push(disk.kind(real).ok()?.map(|_| member.text)?),
+                let real = || disk.real(path::join(cwd, member.text, self.arena), false).ok();
+                if member.extent != Extent::Itself {
                     // Emptying a folder elsewhere is more than the loss of each thing in it.
-                    _ if disk.place(real) != Place::Project || disk.home() == Some(real) => {
-                        return None;
-                    }
-                    _ => {}
+                    real().filter(|&real| {
+                        disk.place(real) == Place::Project && disk.home() != Some(real)
+                    })?;
+                } else if disk.is_untouched() && !glob::has_wildcard(member.text) {
+                    values.push(member.text);
+                } else {
+                    values.push(disk.kind(real()?).ok()?.map(|_| member.text)?);
                 }
             }
             // Bash sorts them, and passes on a pattern that matches nothing.

@@ -8,9 +8,6 @@ use crate::analysis::{Commits, Effect, Exposure, GitAct, Narrowing};
 use crate::rules::keywords::EffectKind;
 use crate::{glob, path};
 
-/// With more untracked paths than this, a revision's files are listed whole.
-const MAX_PATHSPECS: usize = 256;
-
 impl<'a> Scales<'_, 'a> {
     pub(super) fn weigh_git(
         &self,
@@ -156,20 +153,21 @@ impl<'a> Scales<'_, 'a> {
     ) -> Reply<'a, ()> {
         let GitAct::Changes { staged, source, pattern, .. } = *act else { return Ok(()) };
         let reads_head = (staged || source.is_some()) && self.git.borrow().has_staged_removal(top);
-        let source = source.filter(|source| !matches!(*source, "HEAD" | "@"));
+        let branch = self.disk.head(top).strip_prefix("refs/heads/");
+        let source =
+            source.filter(|&source| !matches!(source, "HEAD" | "@") && Some(source) != branch);
         let Some(source) = source.or(reads_head.then_some("HEAD")) else { return Ok(()) };
         in_the_way.retain(|change| !self.disk.is_cache(change.path));
-        if in_the_way.is_empty() || !is_plain(source) {
+        // A whole work tree nearly always holds something untracked, so that question does not wait for the status.
+        if in_the_way.is_empty() && effect.path != top || !is_plain(source) {
             return Ok(());
         }
         in_the_way.sort_unstable_by_key(|change| change.path);
-        let mut arguments =
-            vec!["--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", source, "--"];
-        if in_the_way.len() <= MAX_PATHSPECS {
-            arguments.extend(in_the_way.iter().filter_map(|change| path::below(change.path, top)));
-        }
+        // What the revision has and the index lacks.
+        let arguments =
+            ["diff-index", "--cached", "--diff-filter=D", "--name-only", "-z", source, "--"];
         // A revision that git does not have yet may be fetched first, and then we cannot know its files.
-        let listed = self.git.borrow_mut().ask(top, &arguments).unwrap_or_default();
+        let listed = self.git.borrow_mut().ask_ahead(top, &arguments).unwrap_or_default();
         let entry_at = |path| in_the_way.binary_search_by_key(&path, |change| change.path).ok();
         for file in listed.split_terminator('\0').map(|name| self.disk.child(top, name)) {
             if path::is_within(file, effect.path)

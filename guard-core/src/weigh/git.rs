@@ -10,6 +10,8 @@ use crate::path;
 
 /// Past this many paths, git is asked about their folders instead.
 const MAX_PATHSPECS: usize = 64;
+/// The most git processes that run beside `git status`.
+const MAX_STARTED: usize = 3;
 const STATUS: [&str; 9] = [
     "--literal-pathspecs",
     "status",
@@ -89,13 +91,21 @@ pub struct Git<'a> {
     gathered: Option<BTreeMap<&'a str, BTreeSet<&'a str>>>,
     repositories: BTreeMap<&'a str, Repository<'a>>,
     indexes: BTreeMap<&'a str, Reply<'a, Rc<Index<'a>>>>,
-    replies: BTreeMap<(&'a str, Vec<String>), Reply<'a, &'a str>>,
+    started: BTreeSet<Question<'a>>,
+    replies: BTreeMap<Question<'a>, Reply<'a, &'a str>>,
+}
+
+/// A repository, and the arguments for git.
+type Question<'a> = (&'a str, Vec<String>);
+
+fn question<'a>(top: &'a str, arguments: &[&str]) -> Question<'a> {
+    (top, arguments.iter().map(|&argument| argument.into()).collect())
 }
 
 impl<'a> Git<'a> {
     pub fn new(disk: &'a Disk<'a>) -> Self {
-        let (repositories, indexes, replies) = Default::default();
-        Self { disk, gathered: None, repositories, indexes, replies }
+        let (repositories, indexes, started, replies) = Default::default();
+        Self { disk, gathered: None, repositories, indexes, started, replies }
     }
 
     pub fn rehearse(&mut self) {
@@ -105,20 +115,30 @@ impl<'a> Git<'a> {
     /// Ends the rehearsal, and says whether it had any question.
     pub fn ask_gathered(&mut self) -> bool {
         let gathered = self.gathered.take().unwrap_or_default();
-        let has_questions = !gathered.is_empty();
+        let has_questions = !gathered.is_empty() || !self.started.is_empty();
         gathered.into_iter().for_each(|(top, paths)| self.read_status(top, paths));
         has_questions
     }
 
     pub fn ask(&mut self, top: &'a str, arguments: &[&str]) -> Reply<'a, &'a str> {
         let Disk { world, arena, .. } = *self.disk;
-        *self
-            .replies
-            .entry((top, arguments.iter().map(|&argument| argument.into()).collect()))
-            .or_insert_with(|| match world.git(top, arguments) {
+        *self.replies.entry(question(top, arguments)).or_insert_with(|| {
+            match world.git(top, arguments) {
                 Ok(printed) => Ok(arena.alloc_str(&printed)),
                 Err(error) => Err(arena.alloc_str(&error.to_string())),
-            })
+            }
+        })
+    }
+
+    /// Like [`Self::ask`], but a rehearsal only starts git, and goes on with an empty answer.
+    pub fn ask_ahead(&mut self, top: &'a str, arguments: &[&str]) -> Reply<'a, &'a str> {
+        if self.gathered.is_none() {
+            return self.ask(top, arguments);
+        }
+        if self.started.len() < MAX_STARTED && self.started.insert(question(top, arguments)) {
+            self.disk.world.start_git(top, arguments);
+        }
+        Ok("")
     }
 
     pub fn index(&mut self, top: &'a str) -> Reply<'a, Rc<Index<'a>>> {

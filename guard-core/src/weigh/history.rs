@@ -8,6 +8,17 @@ use crate::hole;
 const REF_FOLDERS: [(&str, &str); 3] =
     [("refs/heads/", "--branches"), ("refs/tags/", "--tags"), ("refs/remotes/", "--remotes")];
 
+/// What `git stash list` would start a second process for.
+const STASH_LIST: [&str; 7] = [
+    "log",
+    "--walk-reflogs",
+    "--ignore-missing",
+    "--no-show-signature",
+    "--format=%gd: %gs",
+    "refs/stash",
+    "--",
+];
+
 /// Whether git can be asked about a revision.
 pub(super) fn is_plain(revision: &str) -> bool {
     hole::is_known(revision) && !revision.starts_with(['-', '^']) && !revision.contains('\0')
@@ -23,7 +34,7 @@ impl<'a> Scales<'_, 'a> {
         if self.disk.has_ref(top, "refs/stash") == Some(false) {
             return Ok(());
         }
-        let listed = self.git.borrow_mut().ask(top, &["stash", "list"])?.lines().enumerate();
+        let listed = self.git.borrow_mut().ask_ahead(top, &STASH_LIST)?.lines().enumerate();
         let dropped = listed.filter(|(position, _)| entry.is_none_or(|entry| entry == *position));
         lost.extend(dropped.map(|(_, name)| Lost { cause: Cause::Stash, path: top, name }));
         Ok(())
@@ -70,6 +81,6 @@ impl<'a> Scales<'_, 'a> {
             arguments.extend(names.map(exclude).chain([selector]));
         }
         arguments.push("--");
-        self.git.borrow_mut().ask(top, &arguments)
+        self.git.borrow_mut().ask_ahead(top, &arguments)
     }
 }

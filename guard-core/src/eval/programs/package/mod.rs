@@ -67,7 +67,12 @@ impl<'a> Evaluator<'a> {
             let scripts =
                 folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)));
             scripts.fold(false, |found, (folder, name)| {
-                evaluator.run_script(folder, name, STAGES, arguments) | found
+                let is_regex =
+                    invocation.name == "pnpm" && name.starts_with('/') && name.ends_with('/');
+                if is_regex {
+                    evaluator.run_scripts_like(folder, name, arguments);
+                }
+                (is_regex || evaluator.run_script(folder, name, STAGES, arguments)) | found
             })
         };
         if let Some(selection) = self.asked_selection(invocation) {
@@ -86,6 +91,16 @@ impl<'a> Evaluator<'a> {
                 evaluator.subshell(|evaluator| evaluator.run_named(operands))
             });
         }
+    }
+
+    fn run_scripts_like(&mut self, folder: &'a str, regex: &'a str, arguments: &'a [Word<'a>]) {
+        let manifest = self.manifest(folder);
+        let mut names: Vec<_> = manifest.scripts.keys().collect();
+        names.retain(|name| {
+            !hole::is_known(regex) || self.disk.is_match(regex, name) != Some(false)
+        });
+        names.sort_unstable();
+        names.into_iter().for_each(|name| _ = self.run_script(folder, name, STAGES, arguments));
     }
 
     /// `node --run` leaves out the `pre` and `post` scripts.

@@ -1,5 +1,7 @@
 //! Programs that run several package scripts, or a script or a command in many workspaces.
 
+use serde_json::Value;
+
 use super::selection::{Root, Selection, items};
 use super::{STAGES, with_groups};
 use crate::analysis::{Invocation, Word};
@@ -7,7 +9,9 @@ use crate::eval::Evaluator;
 use crate::eval::code::Start;
 use crate::options::Reading;
 use crate::rules::keywords::Grammar;
-use crate::{glob, hole};
+use crate::{glob, hole, path};
+
+const TURBO_FILE: &str = "turbo.json";
 
 /// How `concurrently` lets a script be named, and the command that it makes of that.
 const SHORTCUTS: [(&str, &str); 5] = [
@@ -89,8 +93,21 @@ impl<'a> Evaluator<'a> {
         // The operand after an option that we do not know may be its value, which is no script at all.
         let is_task = |word: &Word<'_>| hole::is_known(word.text) || !word.may_be_value;
         let lists = reading.values("script").chain(operands.iter().copied().filter(is_task));
-        for task in lists.flat_map(|list| items(list.text)) {
+        let mut tasks: Vec<_> = lists.flat_map(|list| items(list.text)).collect();
+        if grammar == Grammar::Turbo && !reading.has("alone") {
+            self.within(reading.value("directory"), |evaluator| {
+                evaluator.add_turbo_dependencies(&mut tasks)
+            });
+        }
+        for &task in &tasks {
             match task.split_once('#') {
+                // It runs in the packages that the selected ones depend on.
+                None if let Some(name) = task.strip_prefix('^') => {
+                    if reading.has("workspace") || !tasks.contains(&name) {
+                        let all = self.selection(&Reading::default(), &[]);
+                        self.run_selected(invocation, &all, &[name], &[]);
+                    }
+                }
                 Some(("//", name)) => {
                     self.run_selected(invocation, &Selection::root(), &[name], arguments)
                 }
@@ -100,6 +117,31 @@ impl<'a> Evaluator<'a> {
                 }
                 None => self.run_selected(invocation, &selection, &[task], arguments),
             }
+        }
+    }
+
+    /// Adds the tasks that `turbo.json` has run before `tasks`.
+    fn add_turbo_dependencies(&mut self, tasks: &mut Vec<&'a str>) {
+        let directories = self.known_directories();
+        let mut folders = directories.iter().flat_map(|directory| path::ancestors(directory));
+        let Some(folder) = folders.find(|folder| self.has_file(folder, TURBO_FILE)) else { return };
+        let text = self.file_text(self.disk.content(self.disk.child(folder, TURBO_FILE)));
+        let file: Value = serde_json::from_str(text).unwrap_or_default();
+        let Some(entries) = file["tasks"].as_object().or(file["pipeline"].as_object()) else {
+            return;
+        };
+        let plain = |task: &str| task.rsplit(['#', '^']).next().unwrap_or_default().to_owned();
+        let mut next = 0;
+        while next < tasks.len() && self.spend_steps(entries.len() / 16 + tasks.len()) {
+            let name = plain(tasks[next]);
+            let own = entries.iter().filter(|(key, _)| plain(key) == name);
+            let needed = own.filter_map(|(_, entry)| entry["dependsOn"].as_array()).flatten();
+            for task in needed.filter_map(Value::as_str) {
+                if self.spend_steps(tasks.len() / 16) && !tasks.contains(&task) {
+                    tasks.push(self.arena.alloc_str(task));
+                }
+            }
+            next += 1;
         }
     }
 
