@@ -208,3 +208,34 @@ fn what_may_have_changed_a_value_leaves_its_branch_open() {
         "#,
     );
 }
+
+#[test]
+fn a_typed_marker_that_makes_a_choice_hold_itself_spends_a_limit() {
+    let values = "for a in \u{6}0\u{7} -{a..z}{a..c}; do :; done";
+    let verdict = World::new().check(&format!("{values}; program $a $a"));
+    assert!(verdict.findings.iter().any(|finding| finding.rule == "analysis-limit"), "{verdict:?}");
+}
+
+#[test]
+fn code_after_an_exit_is_left_unread_only_if_no_guess_leads_there() {
+    let world = World::new();
+    for (name, guard) in [
+        ("help", r#"if [ "$1" = --help ]; then echo usage; exit 0; fi"#),
+        ("default", r#"[ -z "${DATABASE_URL:-}" ] && exit 1"#),
+        ("sourced", r#"[[ ${BASH_SOURCE[0]} == "$0" ]] && exit 1"#),
+        ("loaded", r#"MODE=safe; export $(cat settings); [ $MODE = safe ] && exit"#),
+    ] {
+        world.write(&format!("{name}.sh"), &format!("{guard}\ngit reset --hard\n"));
+    }
+    world.expect(
+        "
+        allow bash help.sh --help
+        ask   bash help.sh
+        ask   bash default.sh
+        ask   source sourced.sh
+        ask   bash loaded.sh
+        ask   exit; git reset --hard
+        ask   for i in 1; do ./continue; git reset --hard; done
+        ",
+    );
+}

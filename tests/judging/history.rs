@@ -59,6 +59,13 @@ fn refs_are_followed_through_the_command() {
         "
         allow git branch keep side && git branch -D side
         allow git tag keep side; git branch -D side
+        allow git push origin side && git branch -D side
+        ask   git push origin side; git branch -D side
+        ask   git push origin side | tail -1 && git branch -D side
+        ask   ! git push origin side && git branch -D side
+        ask   git push origin side || git branch -D side
+        ask   git push -n origin side && git branch -D side
+        ask   git push origin main:side && git branch -D side
         ask   git branch merged side; git branch -D side
         ask   test -f x && git branch keep side; git branch -D side
         ask   git branch keep side && git branch -D side keep

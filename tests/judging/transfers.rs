@@ -49,6 +49,11 @@ fn a_move_saves_a_file_only_if_it_works() {
         ask   mv -T docs .; rm -rf s*
         ask   git mv notes.txt docs/; rm notes.txt
         allow git stash; trap 'git stash pop' EXIT; git checkout .
+        ask   git mv notes.txt docs/ | cat && rm notes.txt
+        ask   git commit -am x 2>&1 | tail -1 && git reset --hard
+        ask   ! git commit -am x && git reset --hard
+        allow git commit -am x && git log | tail -1 && git reset --hard
+        allow git stash | tail -1 && git reset --hard
         allow git mv notes.txt n.md || mv notes.txt n.md
         allow mv .env .env.bak; trap 'mv .env.bak .env' EXIT; make
         ask   make && mv notes.txt n.md; echo new > notes.txt; mv notes.txt n.md

@@ -199,6 +199,7 @@ impl<'a> Evaluator<'a> {
             let (name, index) = subscripted(written.trim_end_matches('+'));
             // `export $(cat .env)` sets names that we do not know, but not those that the command itself chose.
             if !hole::is_known(name) {
+                self.has_guessed = true;
                 continue;
             }
             let key = if is_function { Key::Function(name) } else { Key::Variable(name) };

@@ -39,6 +39,7 @@ impl<'a> Evaluator<'a> {
             "eval" => {
                 let code = self
                     .join(self.keep(texts().skip_while(|text| *text == "--")).iter().copied(), " ");
+                self.has_guessed |= !hole::is_known(code);
                 if code.contains(hole::NETWORK) {
                     self.alert(Signal::NetworkEval, "");
                 }

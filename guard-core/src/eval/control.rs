@@ -13,7 +13,10 @@ impl<'a> Evaluator<'a> {
         let (mut status, exit) = (Status::Success, self.exit);
         for statement in list {
             // A host's shell may outlive an `exit` that the agent has typed.
-            if self.exit > exit && (self.exit == Exit::Jump || !self.is_own_source) {
+            if self.exit > exit
+                && !self.has_guessed
+                && (self.exit == Exit::Jump || !self.is_own_source)
+            {
                 break;
             }
             self.settle_directory();
@@ -57,6 +60,16 @@ impl<'a> Evaluator<'a> {
         status
     }
 
+    /// Runs a command whose failure would not stop a chain, as in `git commit | tail && …`.
+    fn masked(&mut self, work: impl FnOnce(&mut Self) -> Status) -> Status {
+        let progress = self.git.progress();
+        let status = work(self);
+        if self.git.progress() != progress {
+            self.git.doubt_commits();
+        }
+        status
+    }
+
     pub(super) fn pipeline(&mut self, pipeline: &'a Pipeline<'a>) -> Status {
         let outer = self.site.invocation.map(|invocation| invocation.number);
         self.pipeline = PipelineMark {
@@ -67,7 +80,9 @@ impl<'a> Evaluator<'a> {
         };
         let status = match pipeline.stages {
             [] => Status::Success,
-            [only] if pipeline.negated => self.tested(|evaluator| evaluator.command(only)),
+            [only] if pipeline.negated => {
+                self.masked(|evaluator| evaluator.tested(|evaluator| evaluator.command(only)))
+            }
             [only] => self.command(only),
             [early @ .., last] => {
                 let stdin = self.stdin;
@@ -76,7 +91,9 @@ impl<'a> Evaluator<'a> {
                 for stage in early {
                     self.stdin = self
                         .capture(|evaluator| {
-                            evaluator.subshell(|evaluator| evaluator.command(stage))
+                            evaluator.subshell(|evaluator| {
+                                evaluator.masked(|evaluator| evaluator.command(stage))
+                            })
                         })
                         .1;
                 }

@@ -102,7 +102,7 @@ impl<'a> Evaluator<'a> {
         let few = |word: &Word<'a>| {
             choices.cuts(word.text).find_map(|cut| match cut.choice {
                 Choice::OneOf(all)
-                    if all.len() * so_far <= MAX_COMBINATIONS
+                    if all.len().saturating_mul(so_far) <= MAX_COMBINATIONS
                         || heeds_options() && all.iter().any(|one| one.starts_with('-')) =>
                 {
                     Some((cut.marker, all))
@@ -127,7 +127,11 @@ impl<'a> Evaluator<'a> {
                 evaluator.pick(word, marker, all[number], &mut picked);
             }
             evaluator.nested(Status::Unknown, |evaluator| {
-                evaluator.combinations(picked.into_bump_slice(), so_far * all.len(), run)
+                evaluator.combinations(
+                    picked.into_bump_slice(),
+                    so_far.saturating_mul(all.len()),
+                    run,
+                )
             })
         })
     }

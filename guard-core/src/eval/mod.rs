@@ -126,6 +126,8 @@ struct Evaluator<'a> {
     /// Inside a condition, where `set -e` does not apply.
     is_tested: bool,
     in_function: bool,
+    /// Some variable is only taken to have its value, so no `exit` or `return` is sure enough to leave code unread.
+    has_guessed: bool,
     /// Inside a loop whose rounds are not counted.
     is_repeating: bool,
     /// Inside a round for one match of a glob, where no path counts as named outright.
@@ -203,6 +205,7 @@ impl<'a> Evaluator<'a> {
             unsplit: Vec::new(),
             is_tested: false,
             in_function: false,
+            has_guessed: false,
             is_repeating: false,
             is_matched_round: false,
             region: arena.alloc(Cell::new(true)),
@@ -302,6 +305,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn alert(&mut self, signal: Signal, detail: &str) {
+        self.has_guessed = true;
         if !self.is_exhausted {
             self.analysis.alerts.push(Alert {
                 signal,

@@ -230,7 +230,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn is_set(&self, held: Held<'a>, or_empty: bool) -> Option<bool> {
+    fn is_set(&mut self, held: Held<'a>, or_empty: bool) -> Option<bool> {
         let choices = &self.disk.choices;
         let has_text = |value: &'a str| match choices.only(value) {
             Some(choice) => matches!(choice, Choice::Glob { .. } | Choice::Found(_)),
@@ -239,7 +239,10 @@ impl<'a> Evaluator<'a> {
         match held {
             Held::Unset | Held::Many { values: Values { texts: [], .. }, .. } => Some(false),
             // The default in a script is what its author expects; the agent's own command sets what it overrides.
-            Held::Unknown if self.site.script.is_some() => Some(false),
+            Held::Unknown if self.site.script.is_some() => {
+                self.has_guessed = true;
+                Some(false)
+            }
             Held::Unknown => None,
             Held::One("") | Held::Many { values: Values { texts: [""], .. }, .. } => {
                 Some(!or_empty)

@@ -21,6 +21,7 @@ const MIN_GENERATED_BYTES: u64 = 16 * 1024;
 impl<'a> Evaluator<'a> {
     pub(super) fn source_file(&mut self, arguments: &'a [Word<'a>]) -> Status {
         if let Some((file, arguments)) = arguments.split_first() {
+            self.has_guessed = true;
             let outer = self.frame;
             self.leavable(Stretch::Function, |evaluator| {
                 evaluator.run_file(*file, Start { shares_shell: true, ..Start::shell(arguments) })

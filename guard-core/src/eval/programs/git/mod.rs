@@ -70,6 +70,7 @@ impl<'a> Evaluator<'a> {
             ("branch", _) => self.git_branch(reading),
             ("tag", _) => self.git_tag(reading),
             ("update-ref", _) => self.git_update_ref(reading),
+            ("push", _) => self.git_push(reading),
             ("merge", _) => self.git_merge(reading),
             ("clone", _) => self.git.has_made_repository = true,
             _ => {}

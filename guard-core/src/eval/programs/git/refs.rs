@@ -57,6 +57,21 @@ impl<'a> Evaluator<'a> {
         self.drop_refs(&[RefChange::Set { name, to }]);
     }
 
+    /// What has been pushed is reached from the remote, for which a ref of our own stands.
+    pub(super) fn git_push(&mut self, reading: &Reading<'a>) {
+        let pushed = reading.operands().iter().skip(1).filter(|_| !reading.has("delete"));
+        for refspec in pushed.map(|word| word.text.trim_start_matches('+')) {
+            let source = refspec
+                .split(':')
+                .next()
+                .filter(|source| !source.is_empty() && hole::is_known(source));
+            if source.is_some() {
+                let name = self.concat(&["refs/pushed/", refspec]);
+                self.change_refs(&[RefChange::Set { name, to: source }]);
+            }
+        }
+    }
+
     pub(super) fn git_merge(&mut self, reading: &Reading<'a>) {
         if let ([merged], false) = (reading.operands(), reading.has("unfinished")) {
             self.change_refs(&[RefChange::Merge(merged.text)]);

@@ -12,6 +12,8 @@ const MAX_SAVES: usize = 32;
 #[derive(Clone, Default)]
 pub struct GitState<'a> {
     saves: Vec<Save<'a>>,
+    /// How many saves there have been.
+    noted: usize,
     /// What `git add` has staged, for the next commit or stash to save.
     staged: Vec<Save<'a>>,
     /// The regions that hold what `git mv` has done.
@@ -42,6 +44,11 @@ impl<'a> GitState<'a> {
         self.saves.iter().filter(|save| save.region.get()).map(|save| save.saved)
     }
 
+    /// It changes with each command that is noted here.
+    pub fn progress(&self) -> usize {
+        self.noted + self.steps.len() + self.moves.len()
+    }
+
     pub fn has_unsure_moves(&self) -> bool {
         !self.moves.is_empty()
     }
@@ -55,6 +62,7 @@ impl<'a> GitState<'a> {
     }
 
     pub(super) fn save(&mut self, save: Save<'a>) {
+        self.noted += 1;
         push(&mut self.saves, save);
     }
 
