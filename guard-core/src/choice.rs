@@ -109,6 +109,14 @@ impl<'a> Choices<'a> {
         (cut.marker.len() == value.len()).then_some(cut.choice)
     }
 
+    /// Whether `value` stands for the paths that a glob or a search finds.
+    pub fn is_list(&self, value: &'a str) -> bool {
+        matches!(
+            self.only(value),
+            Some(Choice::Found(_) | Choice::Glob { .. } | Choice::Filtered { .. })
+        )
+    }
+
     /// Makes `marker`, and so every value that was made from it, stand for `choice`.
     pub fn replace(&self, marker: &str, choice: Choice<'a>) {
         if let Ok(number) = marker.trim_matches([CHOICE_START, CHOICE_END]).parse::<usize>() {

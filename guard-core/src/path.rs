@@ -36,6 +36,11 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(path), |path| parent(path))
 }
 
+/// What stands before the last slash of a path as it was typed, or else `.`.
+pub fn typed_folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or(".", |(folder, _)| folder)
+}
+
 /// The last component, as `basename` gives it.
 pub fn file_name(path: &str) -> &str {
     let path = without_final_slashes(path);

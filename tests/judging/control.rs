@@ -164,7 +164,11 @@ fn lists_from_git_and_find_hold_only_what_they_print() {
         r#"
         allow git checkout -- $(git diff --name-only --diff-filter=D)
         ask   git checkout -- $(git diff --name-only --diff-filter=M)
-        allow git diff --cached --name-only | xargs rm
+        ask   git clean -f $(git diff --cached --name-only)
+        ask   git clean -f $(find . -name '*.orig')
+        allow git clean -f $(find . -name empty.txt)
+        ask   git mv -k notes.txt docs/ && rm notes.txt
+        ask   lint; git diff --name-only --diff-filter=D | xargs git checkout --
         ask   git add -u; git diff --cached --name-only | xargs rm
         allow mkdir -p /tmp/saved && cp $(git diff --name-only) /tmp/saved/
         allow git ls-files -o -i --exclude-standard | grep '\.map$' | xargs rm
@@ -200,6 +204,17 @@ fn what_may_have_changed_a_value_leaves_its_branch_open() {
         ask   failed=0; trap 'failed=1' ERR; make; (( failed )) && git checkout .
         allow failed=0; trap 'failed=1' EXIT; make; (( failed )) && git checkout .
         ask   n=0; for f in src/*; do a[n++]=$f; done; (( n > 1 )) && git checkout .
+        ask   trap 'failed=1' EXIT INT; failed=0; make; (( failed )) && git checkout .
+        ask   set -e; d=0; c() { [ $d = 1 ] || return 0; git reset --hard; }; trap c EXIT; d=1; make; d=0
+        ask   trap 'mv notes.txt dist/' ERR; make; rm -rf dist
+        allow t=$(mktemp -d); c() { rm -rf "$t"; t=; }; trap c INT EXIT; rm -rf "$t"/*
+        ask   e=$(make 2>&1 >/dev/null); if [ -n "$e" ]; then git reset --hard; fi
+        ask   t=$(mktemp); lint -o "$t" .; if [ -n "$(cat $t)" ]; then git reset --hard; fi
+        allow d=$(cd src 2>&1 >/dev/null && pwd); rm "$d/util.js"
+        ask   SECONDS=0; sleep 40; (( SECONDS > 30 )) && rm notes.txt
+        ask   n=(0); make || (( n[0]++ )); (( ${n[0]} > 0 )) && rm notes.txt
+        ask   git merge side; for f in src/*; do [[ $f == *.orig ]] && git reset --hard; done
+        ask   set -f; for p in *.md *.js; do find src -name "$p" -delete; done
         ask   shopt -s nocasematch; A=Y; [[ $A == y ]] && rm -r src
         ask   shopt -s nocasematch; case YES in yes) rm -r src;; esac
         ask   shopt -s nocaseglob; rm -f NOTES*

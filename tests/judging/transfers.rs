@@ -51,6 +51,7 @@ fn a_move_saves_a_file_only_if_it_works() {
         allow git stash; trap 'git stash pop' EXIT; git checkout .
         ask   git mv notes.txt docs/ | cat && rm notes.txt
         ask   git commit -am x 2>&1 | tail -1 && git reset --hard
+        allow set -o pipefail; git commit -am x | tail -1 && git reset --hard
         ask   ! git commit -am x && git reset --hard
         allow git commit -am x && git log | tail -1 && git reset --hard
         allow git stash | tail -1 && git reset --hard

@@ -110,6 +110,14 @@ impl<'a> Disk<'a> {
         self.ledger.borrow().changes.is_empty()
     }
 
+    /// Whether the command has made a file at `path`, and put nothing in it.
+    pub fn is_made_empty(&self, path: &str) -> bool {
+        matches!(
+            self.ledger.borrow().get(path).map(Vec::as_slice),
+            Some([(Change::Appended(""), _)])
+        )
+    }
+
     /// Whether the command has given the file at `path` no new content.
     pub fn is_unedited(&self, path: &str) -> bool {
         !matches!(self.last_change(path), Some(Change::Written(_) | Change::Appended(_)))

@@ -87,6 +87,10 @@ impl<'a> Disk<'a> {
         self.entries_left.set(self.entries_left.get().saturating_add(entries));
     }
 
+    pub fn entries_left(&self) -> usize {
+        self.entries_left.get()
+    }
+
     pub fn spend(&self, entries: usize) -> Answer<()> {
         let left = self.entries_left.get().checked_sub(entries);
         self.entries_left.set(left.unwrap_or(0));

@@ -269,9 +269,12 @@ impl<'a> Disk<'a> {
         Ok(())
     }
 
+    /// An empty list leaves its command with no operands, which to some means everything. So it is not believed.
     fn listed(&self, search: &Search<'a>) -> Option<&'a str> {
         let listing = search.listing.filter(|_| hole::is_known(search.cwd))?;
-        *listing.printed.get_or_init(|| self.git(search.cwd, listing.arguments))
+        *listing.printed.get_or_init(|| {
+            self.git(search.cwd, listing.arguments).filter(|printed| !printed.is_empty())
+        })
     }
 
     fn walk(

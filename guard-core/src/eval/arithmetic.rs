@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::variables::{Value, is_name_character};
 use crate::hole;
-use crate::shell::ast;
+use crate::shell::{ast, is_name};
 
 /// A longer expression is not worked out, which also bounds its nesting.
 const MAX_EXPRESSION: usize = 128;
@@ -50,10 +50,6 @@ fn apply(operator: &str, left: i64, right: i64) -> Option<i64> {
 /// A number as bash prints it. With a leading zero it would be octal.
 pub(super) fn decimal(text: &str) -> Option<i64> {
     text.parse().ok().filter(|&number: &i64| itoa::Buffer::new().format(number) == text)
-}
-
-fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_character)
 }
 
 impl<'a> Evaluator<'a> {
@@ -123,9 +119,19 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn assign_numbers(&mut self, expression: &'a str) {
         for name in expression.split(|next| !is_name_character(next)).filter(|name| is_name(name)) {
-            if !matches!(self.lookup(name), Some(Value::Array { .. })) {
-                self.set(name, Value::Text(hole::NAME));
-            }
+            let value = match self.lookup(name) {
+                Some(Value::Array { elements, .. }) if elements.last() == Some(&hole::NAME) => {
+                    Value::Array { elements, ordered: false }
+                }
+                Some(Value::Array { elements, .. }) if self.spend_steps(elements.len() / 8) => {
+                    Value::Array {
+                        elements: self.keep(elements.iter().copied().chain([hole::NAME])),
+                        ordered: false,
+                    }
+                }
+                _ => Value::Text(hole::NAME),
+            };
+            self.set(name, value);
         }
     }
 

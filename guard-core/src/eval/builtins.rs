@@ -1,6 +1,5 @@
 //! The builtins that change the shell's own state.
 
-use super::branches::Ending;
 use super::jumps::Stretch;
 use super::variables::{Key, Value, Values};
 use super::{Evaluator, Status};
@@ -87,7 +86,7 @@ impl<'a> Evaluator<'a> {
             "shopt" if texts().any(|text| text == "-s") => {
                 names().for_each(|name| self.frame.shopt.turn_on(name))
             }
-            "shopt" => {}
+            "shopt" => self.has_unseen_changes = true,
             "unset" if texts().any(|text| text == "-f") => {
                 names().for_each(|name| self.variables.put(Key::Function(name), None))
             }
@@ -97,63 +96,11 @@ impl<'a> Evaluator<'a> {
                     self.define(Key::Alias(name), Value::Text(text), false);
                 }
             }
-            "trap" => {
-                let mut operands = texts().skip_while(|text| text.starts_with('-'));
-                if let Some((handler, signal)) = operands.next().zip(operands.next()) {
-                    self.traps.push((handler, self.site.span));
-                    let ending = self.try_trap(handler);
-                    // After any other signal the shell goes on, with what the handler has set.
-                    if !matches!(signal, "EXIT" | "0") {
-                        self.merge(&[
-                            self.unchanged(),
-                            Ending { output: "", frame: self.frame, ..ending },
-                        ]);
-                    }
-                }
-            }
+            "trap" => self.set_trap(arguments),
             _ if is_declaration(name) => self.declare(name, arguments, &[]),
             _ => return None,
         }
         Some(Status::Expected)
-    }
-
-    /// A handler can fire at any time from its `trap` to the end of the shell. Its doubts count only at the end,
-    /// since the variables that it uses are often set after the `trap`.
-    pub(super) fn try_trap(&mut self, handler: &'a str) -> Ending<'a> {
-        let (effects, alerts) = (self.analysis.effects.len(), self.analysis.alerts.len());
-        let (jumps, checkpoint, git) = (self.jumps.len(), self.disk.checkpoint(), self.git.clone());
-        let ending = self.attempt(|evaluator| evaluator.run_shell_code(handler));
-        self.jumps.truncate(jumps);
-        // A handler that puts a file or a stash back has not done so while the shell goes on.
-        if let Some(checkpoint) = checkpoint {
-            self.disk.roll_back(checkpoint);
-            self.git = git;
-        }
-        if !self.is_exhausted {
-            let known: Vec<_> = self
-                .analysis
-                .effects
-                .drain(effects..)
-                .filter(|effect| hole::is_known(effect.path))
-                .collect();
-            self.analysis.effects.extend(known);
-            self.analysis.alerts.truncate(alerts);
-        }
-        ending
-    }
-
-    #[inline]
-    pub(super) fn run_traps(&mut self, from: usize) {
-        while self.traps.len() > from
-            && let Some((handler, span)) = self.traps.pop()
-        {
-            let outer = std::mem::replace(&mut self.site.span, span);
-            // A later `trap` may have replaced it, so what it changes does not last.
-            self.nested((), |evaluator| {
-                evaluator.attempt_printing(|evaluator| evaluator.run_shell_code(handler))
-            });
-            self.site.span = outer;
-        }
     }
 
     fn set_options(&mut self, arguments: &'a [Word<'a>]) {
@@ -173,6 +120,10 @@ impl<'a> Evaluator<'a> {
             if word.text.contains('e') || long == "errexit" {
                 self.frame.errexit = is_on;
             }
+            if long == "pipefail" {
+                self.frame.pipefail = is_on;
+            }
+            self.has_unseen_changes |= word.text.contains('f') || long == "noglob";
             if word.text.contains('a') || long == "allexport" {
                 self.frame.exports_all = is_on;
             }

@@ -60,11 +60,11 @@ impl<'a> Evaluator<'a> {
         status
     }
 
-    /// Runs a command whose failure would not stop a chain, as in `git commit | tail && …`.
-    fn masked(&mut self, work: impl FnOnce(&mut Self) -> Status) -> Status {
+    /// Runs a command whose failure may not stop a chain, as in `git commit | tail && …`.
+    fn masked(&mut self, is_masked: bool, work: impl FnOnce(&mut Self) -> Status) -> Status {
         let progress = self.git.progress();
         let status = work(self);
-        if self.git.progress() != progress {
+        if is_masked && self.git.progress() != progress {
             self.git.doubt_commits();
         }
         status
@@ -81,18 +81,19 @@ impl<'a> Evaluator<'a> {
         let status = match pipeline.stages {
             [] => Status::Success,
             [only] if pipeline.negated => {
-                self.masked(|evaluator| evaluator.tested(|evaluator| evaluator.command(only)))
+                self.masked(true, |evaluator| evaluator.tested(|evaluator| evaluator.command(only)))
             }
             [only] => self.command(only),
             [early @ .., last] => {
                 let stdin = self.stdin;
                 let is_tested = self.is_tested;
                 self.is_tested |= pipeline.negated;
+                let is_masked = pipeline.negated || !self.frame.pipefail;
                 for stage in early {
                     self.stdin = self
                         .capture(|evaluator| {
                             evaluator.subshell(|evaluator| {
-                                evaluator.masked(|evaluator| evaluator.command(stage))
+                                evaluator.masked(is_masked, |evaluator| evaluator.command(stage))
                             })
                         })
                         .1;

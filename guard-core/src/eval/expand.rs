@@ -2,13 +2,14 @@
 
 use bumpalo::collections::Vec as ArenaVec;
 
-use super::variables::{Value, is_name_character};
+use super::variables::Value;
 use super::{Evaluator, braces};
 use crate::analysis::Word;
 use crate::choice::Choice;
 use crate::disk::Change;
 use crate::rules::keywords::Signal;
 use crate::shell::ast::{self, List, Part};
+use crate::shell::is_name;
 use crate::{glob, hole, path};
 
 /// The most choices that are opened to find the end of a substitution's output.
@@ -169,7 +170,6 @@ impl<'a> Evaluator<'a> {
 
     /// Expands a tilde at the start of a word, or after the `=` of one that looks like an assignment (`of=~/x`).
     fn tilde(&mut self, text: &'a str, next: Option<&Part<'a>>, into: &mut Pieces<'a>) {
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(is_name_character);
         let start = text
             .find('~')
             .filter(|&at| at == 0 || text[..at].strip_suffix('=').is_some_and(is_name));

@@ -17,6 +17,7 @@ pub(super) struct Frame<'a> {
     /// `$1` and so on, if they are known.
     pub arguments: Option<Values<'a>>,
     pub errexit: bool,
+    pub pipefail: bool,
     pub shopt: Shopt,
     pub exports_all: bool,
 }
@@ -31,6 +32,7 @@ impl<'a> Frame<'a> {
             name: "bash",
             arguments: None,
             errexit: false,
+            pipefail: false,
             shopt: Shopt::default(),
             exports_all: false,
         }
@@ -40,12 +42,13 @@ impl<'a> Frame<'a> {
     pub fn cover_settings(&mut self, other: Self) {
         self.arguments = self.arguments.filter(|_| self.arguments == other.arguments);
         self.errexit &= other.errexit;
+        self.pipefail &= other.pipefail;
         self.shopt.cover(other.shopt);
         self.exports_all &= other.exports_all;
     }
 }
 
-/// The `shopt` options that may be on. Turning one off is not followed, so each only widens what can happen.
+/// The `shopt` options that may be on. Turning one off is not followed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shopt {
     pub dotglob: bool,

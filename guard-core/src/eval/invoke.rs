@@ -183,6 +183,9 @@ impl<'a> Evaluator<'a> {
         } else {
             let own = self.analysis.effects.len();
             let status = self.run_program(invocation);
+            if !self.is_seen_through(reading) {
+                self.note_unseen_changes(words);
+            }
             reading
                 .table()
                 .filter(|table| !table.hides.is_empty())

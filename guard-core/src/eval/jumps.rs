@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
             .traps
             .split_off(shell.map_or(0, |at| self.landings[at].traps).min(self.traps.len()));
         let others = self.traps.len();
-        traps.iter().for_each(|&(handler, _)| _ = self.try_trap(handler));
+        traps.iter().for_each(|&trap| _ = self.try_trap(trap));
         self.traps.splice(others..others, traps);
         if let Some(shell) = shell {
             self.jump_to(shell);

@@ -12,7 +12,7 @@ use crate::{glob, hole, path};
 
 /// A loop is followed round by round this many times, and then in general.
 const MAX_ROUNDS: usize = 64;
-/// Those rounds may take one part in this many of the steps that are left.
+/// Those rounds may take one part in this many of what is left of a budget.
 const ROUNDS_SHARE: usize = 16;
 /// Following a loop in general costs as much as this many rounds.
 const FEW_ROUNDS: usize = 2;
@@ -82,8 +82,12 @@ impl<'a> Evaluator<'a> {
         self.leavable(Stretch::Loop, |evaluator| {
             let mut rest = matches.as_deref().unwrap_or(values);
             // A heavy body is followed for the first values, and then once for all the others.
-            let floor = evaluator.steps_left - evaluator.steps_left / ROUNDS_SHARE;
-            while is_counted && (evaluator.steps_left >= floor || rest.len() <= FEW_ROUNDS) {
+            let budgets = |evaluator: &Self| [evaluator.steps_left, evaluator.disk.entries_left()];
+            let floors = budgets(evaluator).map(|left| left - left / ROUNDS_SHARE);
+            let has_room = |evaluator: &Self| {
+                budgets(evaluator).iter().zip(&floors).all(|(left, floor)| left >= floor)
+            };
+            while is_counted && (has_room(evaluator) || rest.len() <= FEW_ROUNDS) {
                 let Some(value) = rest.split_off_first() else { return };
                 round(evaluator, value);
             }
@@ -105,7 +109,11 @@ impl<'a> Evaluator<'a> {
                 && word.unsplit.is_none()
                 && word.is_loose == word.glob.is_some()
         };
-        if self.site.remote || !hole::is_known(cwd) || !words.iter().all(is_listable) {
+        if self.site.remote
+            || self.has_unseen_changes
+            || !hole::is_known(cwd)
+            || !words.iter().all(is_listable)
+        {
             return None;
         }
         let mut values = Vec::new();

@@ -35,6 +35,8 @@ mod programs;
 mod read;
 mod redirect;
 mod scripts;
+mod traps;
+mod unseen;
 mod unshown;
 mod variables;
 
@@ -49,6 +51,7 @@ use self::expand::Piece;
 use self::frame::Frame;
 use self::jumps::{Jump, Landing};
 use self::redirect::Draft;
+use self::traps::Trap;
 use self::variables::Variables;
 use crate::analysis::{Alert, Analysis, Site};
 use crate::disk::{Disk, Region};
@@ -115,8 +118,9 @@ struct Evaluator<'a> {
 
     frame: Frame<'a>,
     variables: Variables<'a>,
-    /// Handlers that run when this shell ends, with the site of each `trap`.
-    traps: Vec<(&'a str, Span)>,
+    traps: Vec<Trap<'a>>,
+    /// The variables that a handler sets, each with that value.
+    trap_flags: Vec<(&'a str, &'a str)>,
     exit: Exit,
     /// The running stretches that a jump can leave, outermost first, and the jumps that have yet to land.
     landings: ArenaVec<'a, Landing>,
@@ -128,6 +132,8 @@ struct Evaluator<'a> {
     in_function: bool,
     /// Some variable is only taken to have its value, so no `exit` or `return` is sure enough to leave code unread.
     has_guessed: bool,
+    /// Something has run that may have changed which files there are, or which of them a glob or git lists.
+    has_unseen_changes: bool,
     /// Inside a loop whose rounds are not counted.
     is_repeating: bool,
     /// Inside a round for one match of a glob, where no path counts as named outright.
@@ -199,6 +205,7 @@ impl<'a> Evaluator<'a> {
             frame: Frame::new(cwd),
             variables: Variables::default(),
             traps: Vec::new(),
+            trap_flags: Vec::new(),
             exit: Exit::None,
             landings: ArenaVec::new_in(arena),
             jumps: Vec::new(),
@@ -206,6 +213,7 @@ impl<'a> Evaluator<'a> {
             is_tested: false,
             in_function: false,
             has_guessed: false,
+            has_unseen_changes: false,
             is_repeating: false,
             is_matched_round: false,
             region: arena.alloc(Cell::new(true)),

@@ -145,12 +145,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn count(&self, values: Values<'a>) -> &'a str {
-        let is_list = |text: &&'a str| {
-            matches!(
-                self.disk.choices.only(text),
-                Some(Choice::Found(_) | Choice::Filtered { .. } | Choice::Glob { .. })
-            )
-        };
+        let is_list = |text: &&'a str| self.disk.choices.is_list(text);
         if values.is_exact() && !values.texts.iter().take(MAX_EDITED).any(is_list) {
             self.arena.alloc_str(&values.texts.len().to_string())
         } else {

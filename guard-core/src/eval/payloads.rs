@@ -1,12 +1,12 @@
 //! What a program's table says that it runs: a wrapped command, code in an argument, a file, or its input.
 
 use super::code::Start;
-use super::variables::is_name_character;
 use super::{Evaluator, Status};
 use crate::analysis::{Invocation, Word};
 use crate::hole;
 use crate::rules::keywords::{Habit, Signal};
 use crate::rules::model::{Form, Payload, Selector};
+use crate::shell::is_name;
 
 impl<'a> Evaluator<'a> {
     /// Runs what a program's table says that it runs; `None` if that is nothing.
@@ -93,7 +93,6 @@ impl<'a> Evaluator<'a> {
     /// Runs the command that a wrapper is given, after any `NAME=value` words.
     pub(super) fn run_wrapped(&mut self, mut words: &'a [Word<'a>]) -> Status {
         let scope = self.variables.hidden.len();
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(is_name_character);
         while let Some((name, value)) = words
             .first()
             .and_then(|word| word.text.split_once('='))

@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
         }
         let (stdin, pipeline) = (self.stdin, self.pipeline);
         let mut outputs = ArenaVec::new_in(self.arena);
-        let (mut diverts_stdout, mut is_discarded) = (false, false);
+        let (mut diverts_stdout, mut is_discarded, mut passes_errors) = (false, false, false);
         for redirect in redirects {
             let is_stdout = matches!(redirect.descriptor, None | Some(1));
             let (target, appends) = match redirect.kind {
@@ -61,6 +61,8 @@ impl<'a> Evaluator<'a> {
                     .text
                     .bytes()
                     .all(|byte| byte.is_ascii_digit() || byte == b'-' || hole::is_hole(byte));
+            passes_errors |=
+                redirect.descriptor == Some(2) && target.text == "1" && !diverts_stdout;
             diverts_stdout |= is_stdout && !matches!(target.text, "1" | "/dev/stdout");
             is_discarded = if is_stdout { target.text == "/dev/null" } else { is_discarded };
             if !is_descriptor && !self.is_device(target.text) {
@@ -75,9 +77,15 @@ impl<'a> Evaluator<'a> {
         );
         let (outer, cwd) = (std::mem::replace(&mut self.redirects, listed), self.frame.cwd);
         let (effects, invocations) = (self.analysis.effects.len(), self.analysis.invocations.len());
+        let mark = self.printed();
         let (status, printed) =
             if diverts_stdout { self.capture(work) } else { (work(self), hole::ANY) };
         (self.redirects, self.stdin, self.pipeline) = (outer, stdin, pipeline);
+        // Where nothing else is printed, it is the errors that are wanted.
+        let is_program = self.analysis.invocations.last().is_some_and(|last| last.name != "cd");
+        if passes_errors && is_program && self.printed() == mark {
+            self.print(hole::ANY);
+        }
 
         // The files are opened before the command runs, wherever it moves to.
         let cwd = std::mem::replace(&mut self.frame.cwd, cwd);

@@ -236,6 +236,9 @@ impl<'a> Evaluator<'a> {
         if !hole::is_known(name) {
             return self.forget_variables();
         }
+        // These two go on changing by themselves.
+        let is_running = matches!(name, "SECONDS" | "RANDOM");
+        let value = if is_running { Value::Text(hole::NAME) } else { self.or_trapped(name, value) };
         let key = Key::Variable(name);
         let was_exported = self
             .variables

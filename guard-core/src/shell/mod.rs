@@ -27,6 +27,7 @@ mod word;
 
 use bumpalo::Bump;
 
+pub(crate) use self::class::is_name;
 use cursor::Parser;
 pub use escape::unescape;
 

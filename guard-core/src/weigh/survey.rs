@@ -11,6 +11,8 @@ use crate::world::FileKind;
 const MAX_LISTED: usize = 10_000;
 /// In rebuildable output, a repository is looked for in this many folders.
 const MAX_PEEKS: usize = 64;
+/// Once this many files are lost, further ones count without a look at their size.
+const MAX_SIZED: usize = 16;
 const UNLISTED: &str = "it could not be listed, or holds too many files";
 
 struct Visit<'a> {
@@ -73,7 +75,10 @@ impl<'a> Scales<'_, 'a> {
                     pending.extend(self.visits(path, is_output).map_err(|_| UNLISTED)?);
                 }
                 FileKind::File if !is_output || is_named(rules.paths.precious, path) => {
-                    self.lose(effect, Lost::at(cause, path), needed, lost);
+                    let is_empty = || matches!(disk.info(path), Ok(Some(info)) if info.size == 0);
+                    if lost.len() >= MAX_SIZED || !is_empty() {
+                        self.lose(effect, Lost::at(cause, path), needed, lost);
+                    }
                 }
                 _ => {}
             }

@@ -92,16 +92,10 @@ impl<'a> Evaluator<'a> {
             feeder.name == "echo"
                 && !feeder.words[1..].iter().all(|word| word.written.starts_with('"'))
         };
+        let choices = &self.disk.choices;
         let is_names = |line| {
-            matches!(
-                self.disk.choices.only(line),
-                Some(
-                    Choice::Found(_)
-                        | Choice::Glob { .. }
-                        | Choice::Filtered { .. }
-                        | Choice::Mapped { .. }
-                )
-            ) && !self.analysis.invocations.iter().rev().nth(1).is_some_and(joins)
+            (choices.is_list(line) || matches!(choices.only(line), Some(Choice::Mapped { .. })))
+                && !self.analysis.invocations.iter().rev().nth(1).is_some_and(joins)
         };
         self.stdin.len() <= MAX_FILTERED
             && self.stdin.ends_with('\n')

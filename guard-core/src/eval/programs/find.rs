@@ -307,9 +307,7 @@ impl<'a> Evaluator<'a> {
                     self.print("\n");
                 }
                 Action::PrintFolder => {
-                    let folder =
-                        |path: &'a str| path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-                    self.print(self.disk.choices.map(found, folder));
+                    self.print(self.disk.choices.map(found, path::typed_folder));
                     self.print("\n");
                 }
                 Action::Describe => self.print(hole::ANY),

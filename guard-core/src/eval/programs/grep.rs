@@ -74,12 +74,7 @@ impl<'a> Evaluator<'a> {
             _ => Dialect::Basic,
         };
         let (lines, choices) = (self.input_lines(), &self.disk.choices);
-        let is_list = |line| {
-            matches!(
-                choices.only(line),
-                Some(Choice::Found(_) | Choice::Glob { .. } | Choice::Filtered { .. })
-            )
-        };
+        let is_list = |line| choices.is_list(line);
         let is_told = lines.iter().any(|line| is_list(line))
             && !reading.has("loose")
             && !reading.has("context");

@@ -131,9 +131,7 @@ impl<'a> Evaluator<'a> {
                 Grammar::Dirname if value.starts_with('/') => {
                     path::parent(value.trim_end_matches('/')).unwrap_or("/")
                 }
-                Grammar::Dirname => {
-                    value.trim_end_matches('/').rsplit_once('/').map_or(".", |(folder, _)| folder)
-                }
+                Grammar::Dirname => path::typed_folder(value.trim_end_matches('/')),
                 Grammar::Which if value.contains('/') => value,
                 Grammar::Which => disk.child(hole::ANY, value),
                 _ if remote => hole::ANY,

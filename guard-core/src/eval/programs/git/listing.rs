@@ -11,7 +11,7 @@ use crate::eval::Evaluator;
 use crate::rules::keywords::{EffectKind, Place};
 use crate::{glob, hole};
 
-/// After more commands or effects than this, we do not look whether they have left git's answer as it is.
+/// After more effects than this, we do not look whether they have left git's answer as it is.
 const MAX_EARLIER: usize = 64;
 /// With these git writes no index, and fetches no contents to compare in a partial clone.
 const DIFF: [&str; 5] = ["-c", "diff.autoRefreshIndex=false", "diff", "--no-renames", "-z"];
@@ -77,19 +77,12 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the command so far has only looked at the project and its repository.
     fn is_tree_as_it_was(&self) -> bool {
-        let (invocations, effects) = (&self.analysis.invocations, &self.analysis.effects);
-        let only_looks = |invocation: &&Invocation<'_>| {
-            let verb = invocation.reading.positionals.first().map_or("", |word| word.text);
-            invocation.name != "git"
-                || matches!(verb, "status" | "diff" | "ls-files" | "log" | "show" | "rev-parse")
-        };
+        let effects = &self.analysis.effects;
         let is_aside = |effect: &Effect<'_>| {
             !effect.kind.changes_files()
                 || effect.kind == EffectKind::Create
                 || self.disk.place(effect.path) == Place::Scratch
         };
-        invocations.len().max(effects.len()) <= MAX_EARLIER
-            && invocations.iter().all(only_looks)
-            && effects.iter().all(is_aside)
+        !self.has_unseen_changes && effects.len() <= MAX_EARLIER && effects.iter().all(is_aside)
     }
 }

@@ -59,7 +59,8 @@ impl<'a> Evaluator<'a> {
 
     /// What has been pushed is reached from the remote, for which a ref of our own stands.
     pub(super) fn git_push(&mut self, reading: &Reading<'a>) {
-        let pushed = reading.operands().iter().skip(1).filter(|_| !reading.has("delete"));
+        let [remote, refspecs @ ..] = reading.operands() else { return };
+        let pushed = refspecs.iter().filter(|_| !reading.has("delete") && remote.text != ".");
         for refspec in pushed.map(|word| word.text.trim_start_matches('+')) {
             let source = refspec
                 .split(':')

@@ -1,7 +1,8 @@
 //! The subcommands that overwrite or remove files of the work tree.
 
 use super::replay::RefChange;
-use crate::analysis::{Exposure, GitAct, Invocation, Narrowing, Word};
+use crate::analysis::{Exposure, Extent, GitAct, Invocation, Narrowing, Word};
+use crate::disk::Walk;
 use crate::eval::Evaluator;
 use crate::eval::effects::Touch;
 use crate::hole;
@@ -126,7 +127,13 @@ impl<'a> Evaluator<'a> {
             excluded: self.keep(reading.values("exclude").map(|word| word.text)),
             pattern: Narrowing::default(),
         };
-        let targets = if paths.is_empty() {
+        let finds_nothing = |word: &Word<'a>| {
+            let found = || self.paths_of(*word, Walk::Always);
+            word.written.starts_with(['`', '$'])
+                && word.written.ends_with(['`', ')'])
+                && found().iter().all(|path| path.extent != Extent::Itself)
+        };
+        let targets = if paths.iter().all(finds_nothing) {
             self.working_directory()
         } else {
             self.pathspecs(reading, paths)
@@ -155,8 +162,11 @@ impl<'a> Evaluator<'a> {
     pub(super) fn git_mv(&mut self, reading: &Reading<'a>) {
         let spares = (!reading.has("force")).then_some(Given { name: "keep", value: None });
         // It refuses a file that git does not track, so the files have left only while it is known to have worked.
-        self.open_region();
+        let outer = self.open_region();
         self.transfer(Grammar::Move, &Reading { options: self.keep(spares), ..*reading });
+        if reading.has("skip-errors") {
+            return self.close_region(outer);
+        }
         self.git.moves.push(self.region);
         self.open_region();
     }

@@ -123,7 +123,7 @@ impl<'e, 'a> Build<'e, 'a> {
             let all = Some(needed.join(" ")).filter(|all| !all.contains('%'));
             let all = all.as_deref().unwrap_or(hole::ANY);
             let first = all.split(' ').next().unwrap_or_default();
-            let folder = target.rsplit_once('/').map_or(".", |(folder, _)| folder);
+            let folder = crate::path::typed_folder(target);
             let automatic =
                 [("@", target), ("@D", folder), ("<", first), ("^", all), ("*", matched)];
             self.file.with(&automatic, |file| file.run_recipe(&recipe));

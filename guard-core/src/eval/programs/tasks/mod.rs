@@ -123,6 +123,8 @@ impl<'a> Evaluator<'a> {
             self.doubt_recipes(step.source);
             return hole::ANY;
         }
+        // A variable of the runner that nothing sets has been taken to be empty.
+        self.has_guessed = true;
         let run = |evaluator: &mut Self| {
             step.exports.iter().for_each(|(name, value)| evaluator.set_for_command(name, value));
             evaluator.run_code(step.code, Start::shell(step.arguments))
