@@ -157,7 +157,7 @@ const COMPOUND: &[&str] = &[
     "case $‹var› in ‹pattern›) ‹action›;& b) ‹action›;;& *) ‹action›;; esac", "( ‹list› )", "{ ‹list›; }",
     "‹simple› | ‹note›", "{ ‹simple› & wait; }", ": \"$( ‹list› )\"",
     "for ‹var› in f* [ab]; do ‹list›; done", "for ‹var› in *; do ‹test› && ‹jump›; ‹note›; done",
-    "( OPTIND=1; set -- ‹flag› ‹flag› ‹flag›; while getopts ab:c o; do note № $o \"$OPTARG\"; done; shift $((OPTIND - 1)); ‹note› )",
+    "( OPTIND=1; set -- ‹flag› ‹flag› ‹flag›; while getopts ab:c o; do note № \"$o\" \"$OPTARG\"; done; shift $((OPTIND - 1)); ‹note› )",
     "{ ‹print›; echo; } | while read -r ‹var›; do ‹note›; ‹simple›; done",
 ];
 

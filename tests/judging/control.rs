@@ -211,6 +211,7 @@ fn what_may_have_changed_a_value_leaves_its_branch_open() {
         ask   e=$(make 2>&1 >/dev/null); if [ -n "$e" ]; then git reset --hard; fi
         ask   t=$(mktemp); lint -o "$t" .; if [ -n "$(cat $t)" ]; then git reset --hard; fi
         allow d=$(cd src 2>&1 >/dev/null && pwd); rm "$d/util.js"
+        ask   for x in {a..z}{a..c} 'build notes.txt'; do eval "rm -r $x"; done
         ask   SECONDS=0; sleep 40; (( SECONDS > 30 )) && rm notes.txt
         ask   n=(0); make || (( n[0]++ )); (( ${n[0]} > 0 )) && rm notes.txt
         ask   git merge side; for f in src/*; do [[ $f == *.orig ]] && git reset --hard; done

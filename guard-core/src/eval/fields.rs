@@ -97,8 +97,11 @@ impl<'a> Evaluator<'a> {
                 Piece::Quoted(text) => {
                     has_choice |= glob.is_some() && text.contains(hole::CHOICE_START)
                 }
-                // A long range of numbers.
-                Piece::Bare(text) => is_loose |= !hole::is_known(text),
+                // A long range of numbers, or a value that has become code, as with `eval`.
+                Piece::Bare(text) if !hole::is_known(text) => {
+                    is_loose = true;
+                    has_choice |= text.contains(hole::CHOICE_START);
+                }
                 _ => {}
             }
         }
@@ -138,7 +141,9 @@ impl<'a> Evaluator<'a> {
         for piece in self.unsplit[number.get() as usize - 1] {
             pieces.push(match *piece {
                 Piece::Quoted(text) => Piece::Quoted(self.join(text.split(marker), value)),
-                Piece::Expanded(text) => Piece::Expanded(self.join(text.split(marker), value)),
+                Piece::Expanded(text) | Piece::Bare(text) if text.contains(marker) => {
+                    Piece::Expanded(self.join(text.split(marker), value))
+                }
                 other => other,
             });
         }

@@ -15,7 +15,7 @@ pub const EXTGLOB: Classes = 16;
 /// Is the first byte of some keyword.
 pub const KEYWORD: Classes = 32;
 pub const DIGIT: Classes = 64;
-/// May start a tilde, a brace or a glob in bare text.
+/// May start a tilde, a brace or a glob in bare text, or is a hole that may be several words.
 pub const LIVE: Classes = 128;
 /// Makes an assignment of the word that it stands in.
 pub const ASSIGNS: Classes = 256;
@@ -31,7 +31,7 @@ static CLASSES: [Classes; 256] = {
         (EXTGLOB, b"?*+@!"),
         (KEYWORD, b"!{}[]cdefistuw"),
         (DIGIT, b"0123456789"),
-        (LIVE, b"~{*?[("),
+        (LIVE, b"~{*?[(\x01\x03\x04\x06"),
         (ASSIGNS, b"="),
         (INTERRUPTS, b"\\\"$`"),
     ];
