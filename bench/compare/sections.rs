@@ -236,7 +236,7 @@ impl Bench {
             .into_iter()
             .for_each(|arguments| _ = large.world.git(arguments));
         heading(
-            "What asking git adds to a hook call",
+            "What asking git or walking a tree adds to a hook call",
             &["Command", "Hook", "Hook for `ls`", "Bare `git status`", "Added ÷ bare"],
         );
         for (size, bench) in [("small repository", self), ("100,000 files", &large)] {
@@ -249,6 +249,8 @@ impl Bench {
                 ("git checkout -f HEAD~1", &[]),
                 ("git stash drop", &[]),
                 ("git clean -fdx", &[]),
+                ("find . -name '*.pyc' -delete", &[]),
+                ("find lib/7 -name '*.js' -exec sed -i s/a/b/ {} +", &["lib/7"]),
             ] {
                 let idle: Contestant<'_> = Box::new(|_| bench.hook("claude")("ls"));
                 let times = race(

@@ -3,8 +3,8 @@
 //! A chain is followed as if all of it succeeds. Where it would be if it stopped early is kept aside, so that
 //! `cd build && rm -rf *` is judged in `build` alone, and the next line in either place.
 
+use super::absence::ChainTests;
 use super::branches::Ending;
-use super::conditions::Absence;
 use super::directory::Detour;
 use super::{Evaluator, Exit, Frame, Status};
 use crate::analysis::Invocation;
@@ -34,12 +34,8 @@ impl<'a> Evaluator<'a> {
         }
         let (printed, invocations) = (self.printed(), self.analysis.invocations.len());
         let mut status = self.link(&statement.first);
-        // The test at the start, while nothing else could have stopped the chain.
-        let mut only_test = self.absence;
+        let mut tests = ChainTests::new(self.absence);
         let (mut stops, mut doubt, mut unsure_from) = (None, None, None);
-        let mut last = Status::Success;
-        // What the last link says of a file if the chain has succeeded, and if it has failed.
-        let (mut if_true, mut if_false) = (self.absence, self.absence);
         for (position, (connector, pipeline)) in statement.rest.iter().enumerate() {
             if matches!(
                 (connector, status),
@@ -48,9 +44,7 @@ impl<'a> Evaluator<'a> {
                 continue;
             }
             let may_fail_to_enter = self.frame.detours.is_some();
-            let is_and = *connector == Connector::And;
-            only_test =
-                only_test.filter(|_| is_and && !may_fail_to_enter && last != Status::Unknown);
+            tests.deciding.take_if(|_| may_fail_to_enter);
             stops = self.take_detours(stops);
             if matches!(status, Status::Unknown | Status::Failure)
                 || *connector == Connector::Or && !may_fail_to_enter
@@ -65,11 +59,9 @@ impl<'a> Evaluator<'a> {
                     if status == Status::Unknown || may_fail_to_enter {
                         self.may_stop_here(&mut doubt);
                     }
-                    self.assume(if_true.filter(|_| status == Status::Unknown), true);
+                    self.assume(tests.if_true.filter(|_| status == Status::Unknown), true);
                     let next = self.link(pipeline);
-                    last = if next == Status::Failure { Status::Unknown } else { next };
-                    (if_true, if_false) =
-                        (self.absence, self.absence.filter(|_| status != Status::Unknown));
+                    tests.and(self.absence, status, next);
                     match (status, next) {
                         (_, Status::Failure) if doubt.is_none() => Status::Failure,
                         (Status::Success, next) => next,
@@ -78,7 +70,7 @@ impl<'a> Evaluator<'a> {
                     }
                 }
                 Connector::Or if status == Status::Failure && doubt.is_none() => {
-                    (stops, if_true, if_false) = (None, None, None);
+                    (stops, tests) = Default::default();
                     self.link(pipeline)
                 }
                 Connector::Or => {
@@ -89,12 +81,12 @@ impl<'a> Evaluator<'a> {
                             [Command { kind: CommandKind::Simple { .. }, .. }]
                         );
                     let answer = if is_one_program { self.take_back_answer(printed) } else { "" };
-                    let tests = [if_true.take(), if_false.take()];
+                    let tests = std::mem::take(&mut tests);
                     self.fall_back(pipeline, answer, doubt.take(), stops.take(), tests)
                 }
             };
         }
-        let has_removed = self.has_removed(only_test);
+        let has_removed = self.has_removed(tests.deciding);
         // Whether the chain could stop at all is worth asking only if it has left something behind.
         let has_left_trace = |doubt: &Doubt<'a>| {
             self.variables.trail.len() > doubt.mark
@@ -112,19 +104,11 @@ impl<'a> Evaluator<'a> {
             self.close_region(doubt.region);
         }
         if has_removed || unsure_from.is_some_and(|exit| exit < self.exit) {
-            self.go_on_assuming(only_test, false);
+            self.go_on_assuming(tests.deciding, false);
         }
         self.exit = unsure_from.unwrap_or(self.exit);
         self.frame.detours = self.take_detours(stops);
         status
-    }
-
-    /// What this answer to a test implies holds from here on, whichever way the test has gone.
-    fn go_on_assuming(&mut self, absence: Option<Absence<'a>>, answer: bool) {
-        if absence.is_some() {
-            self.open_region();
-            self.assume(absence, answer);
-        }
     }
 
     /// Takes back what a program such as `realpath` has printed since `mark`. If it fails, it prints nothing.
@@ -180,7 +164,7 @@ impl<'a> Evaluator<'a> {
         answer: &'a str,
         mut doubt: Option<Doubt<'a>>,
         stops: Option<&'a Detour<'a>>,
-        [if_true, if_false]: [Option<Absence<'a>>; 2],
+        tests: ChainTests<'a>,
     ) -> Status {
         self.git.doubt_commits();
         let (mut whole, mut partial) = (answer, "");
@@ -197,7 +181,7 @@ impl<'a> Evaluator<'a> {
             failed_in.inspect(|&place| evaluator.frame.go_to(place));
             doubt.as_ref().inspect(|doubt| evaluator.may_have_stopped(doubt));
             evaluator.print(partial);
-            evaluator.assume(if_false, false);
+            evaluator.assume(tests.if_false, false);
             evaluator.link(pipeline)
         });
         opened.inspect(|&opened| self.hold_regions(opened, true));
@@ -206,7 +190,7 @@ impl<'a> Evaluator<'a> {
             self.close_region(doubt.region);
         }
         if ending.exit != Exit::None {
-            self.go_on_assuming(if_true, true);
+            self.go_on_assuming(tests.if_true, true);
         }
         if failed_in.is_none() {
             // Only a `cd` could have failed, and its directory is there.

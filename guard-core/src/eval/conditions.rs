@@ -1,33 +1,17 @@
 //! `test` and `[[ ]]`, as far as they can be answered from known strings.
 
 use super::Evaluator;
+use super::absence::Absence;
 use super::arithmetic::decimal;
 use super::expand::Piece;
 use super::programs::{Dialect, respell};
 use crate::analysis::Word;
-use crate::disk::Change;
 use crate::shell::ast::{self, Part};
 use crate::world::FileKind;
 use crate::{glob, hole, path};
 
 /// A longer test is left open.
 const MAX_WORDS: usize = 32;
-
-/// A test of a file. Other programs may come first, so it is not answered; but one of its branches runs only if the file has gone.
-#[derive(Clone, Copy)]
-pub(super) struct Absence<'a> {
-    operator: &'a str,
-    path: &'a str,
-    /// The file is missing if the test succeeds.
-    if_true: bool,
-    pub depth: u32,
-}
-
-impl Absence<'_> {
-    pub fn negated(self) -> Self {
-        Self { if_true: !self.if_true, ..self }
-    }
-}
 
 /// Splits `words` at the first `operator` outside parentheses.
 fn split_at<'w, 'a>(words: &'w [&'a str], operator: &str) -> Option<[&'w [&'a str]; 2]> {
@@ -157,32 +141,6 @@ impl<'a> Evaluator<'a> {
         let path = self.directory_at(name);
         self.site.script.is_some_and(|script| script.path == path)
             && self.disk.kind(path).is_ok_and(|kind| kind == Some(FileKind::File))
-    }
-
-    /// Whether the branch that runs only if a file is there has surely taken it away.
-    pub(super) fn has_removed(&self, absence: Option<Absence<'a>>) -> bool {
-        let is_gone = |real| matches!(self.disk.kind(real), Ok(None));
-        !self.disk.is_untouched()
-            && !self.git.has_unsure_moves()
-            && absence.is_some_and(|test| {
-                !test.if_true && self.disk.real(test.path, false).is_ok_and(is_gone)
-            })
-    }
-
-    /// Goes on in the branch where a test has given this answer.
-    pub(super) fn assume(&mut self, absence: Option<Absence<'a>>, answer: bool) {
-        let Some(Absence { operator, path, .. }) =
-            absence.filter(|absence| absence.if_true == answer)
-        else {
-            return;
-        };
-        let Ok(real) = self.disk.real(path, false) else { return };
-        // A folder fails `-f` and is still there.
-        if let (Ok(Some(FileKind::File)), "-e" | "-f" | "-s")
-        | (Ok(Some(FileKind::Directory)), "-e" | "-d") = (self.disk.kind(real), operator)
-        {
-            self.disk.record(real, Change::MovedAway, self.region);
-        }
     }
 
     pub(super) fn extended_test(&mut self, words: &'a [ast::Word<'a>]) -> Option<bool> {

@@ -1,7 +1,7 @@
 //! Lists, pipelines, and the compound commands that are not loops.
 
+use super::absence::Absence;
 use super::branches::Ending;
-use super::conditions::Absence;
 use super::variables::{Body, Key, Value};
 use super::{Evaluator, Exit, PipelineMark, Status};
 

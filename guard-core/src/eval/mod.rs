@@ -5,6 +5,7 @@
 //! afterwards a variable holds either value. Whatever bash could run is seen, or
 //! is reported as something that we could not tell.
 
+mod absence;
 mod arithmetic;
 mod assignments;
 mod braces;
@@ -46,7 +47,7 @@ use std::collections::BTreeMap;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
-use self::conditions::Absence;
+use self::absence::Absence;
 use self::expand::Piece;
 use self::frame::Frame;
 use self::jumps::{Jump, Landing};
