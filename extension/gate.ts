@@ -4,7 +4,8 @@
 // queue, and each is judged knowing the answer to the one before.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Matcher } from "./matcher.ts";
+import { pendingBuild } from "./binary.ts";
+import { Matcher } from "./matcher.ts";
 import type { Call, CommandName, Message, Notice, Reply, Start } from "./protocol.ts";
 
 export type Outcome = { block: true; reason: string } | undefined;
@@ -127,9 +128,6 @@ export class Gate {
   }
 
   async #connect(ctx: ExtensionContext): Promise<Matcher> {
-    // Loaded late, since pi's start-up waits for every module that the entry point imports.
-    const { pendingBuild } = await import("./binary.ts");
-    const { Matcher } = await import("./matcher.ts");
     const build = pendingBuild();
     if (build) {
       notify({ level: "info", text: "Building cmdguard with cargo. Tool calls wait for it." }, ctx);
