@@ -10,6 +10,8 @@ use crate::{glob, hole, text};
 
 /// Trimming and replacing try every cut of a value, so a longer one becomes unknown.
 const MAX_EDITED: usize = 1024;
+/// A count looks among this many words for one that stands for a list.
+const MAX_SEARCHED: usize = 1024;
 
 /// What a parameter holds before its operation.
 #[derive(Clone, Copy)]
@@ -146,7 +148,7 @@ impl<'a> Evaluator<'a> {
 
     fn count(&self, values: Values<'a>) -> &'a str {
         let is_list = |text: &&'a str| self.disk.choices.is_list(text);
-        if values.is_exact() && !values.texts.iter().take(MAX_EDITED).any(is_list) {
+        if values.is_exact() && !values.texts.iter().take(MAX_SEARCHED).any(is_list) {
             self.arena.alloc_str(&values.texts.len().to_string())
         } else {
             hole::NAME

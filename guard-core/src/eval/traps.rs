@@ -60,15 +60,16 @@ impl<'a> Evaluator<'a> {
     /// often set after the `trap`.
     pub(super) fn try_trap(&mut self, trap: Trap<'a>) -> Ending<'a> {
         let (effects, alerts) = (self.analysis.effects.len(), self.analysis.alerts.len());
-        let (jumps, git) = (self.jumps.len(), self.git.clone());
+        let jumps = self.jumps.len();
         let checkpoint = (!trap.interrupts).then(|| self.disk.checkpoint()).flatten();
+        let checkpoint = checkpoint.map(|ledger| (ledger, self.git.clone()));
         let has_guessed = std::mem::replace(&mut self.has_guessed, true);
         let ending = self.attempt(|evaluator| evaluator.run_shell_code(trap.handler));
         self.has_guessed = has_guessed;
         self.jumps.truncate(jumps);
         // While the shell goes on, an exit handler has put back no file and no stash.
-        if let Some(checkpoint) = checkpoint {
-            self.disk.roll_back(checkpoint);
+        if let Some((ledger, git)) = checkpoint {
+            self.disk.roll_back(ledger);
             self.git = git;
         }
         if !self.is_exhausted {

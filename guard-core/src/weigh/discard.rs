@@ -153,9 +153,9 @@ impl<'a> Scales<'_, 'a> {
     ) -> Reply<'a, ()> {
         let GitAct::Changes { staged, source, pattern, .. } = *act else { return Ok(()) };
         let reads_head = (staged || source.is_some()) && self.git.borrow().has_staged_removal(top);
-        let branch = self.disk.head(top).strip_prefix("refs/heads/");
+        let branch = || self.disk.head(top).strip_prefix("refs/heads/");
         let source =
-            source.filter(|&source| !matches!(source, "HEAD" | "@") && Some(source) != branch);
+            source.filter(|&source| !matches!(source, "HEAD" | "@") && Some(source) != branch());
         let Some(source) = source.or(reads_head.then_some("HEAD")) else { return Ok(()) };
         in_the_way.retain(|change| !self.disk.is_cache(change.path));
         // A whole work tree nearly always holds something untracked, so that question does not wait for the status.
